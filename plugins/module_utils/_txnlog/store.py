@@ -89,9 +89,6 @@ class Store:
     def has_logs(self) -> bool:
         return bool(self._logs.newest_first())
 
-    def has_snapshots(self) -> bool:
-        return bool(self._snapshots.newest_first())
-
     def _end_of(self, log: LogFile) -> End | None:
         end = self._ends[log.path] = find_end(log, self._ends.get(log.path))
         return end

@@ -1,0 +1,79 @@
+"""One real ZooKeeper server on loopback."""
+
+import socket
+import subprocess
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from kazoo.client import KazooClient
+
+LOOPBACK = "127.0.0.1"
+MAIN_CLASS = "org.apache.zookeeper.server.quorum.QuorumPeerMain"
+PROPERTIES = {
+    "zookeeper.admin.enableServer": "false",
+    "zookeeper.extendedTypesEnabled": "true",
+    "zookeeper.forceSync": "no",
+    "zookeeper.skipACL": "yes",
+    "znode.container.checkIntervalMs": "100",
+}
+
+
+@contextmanager
+def running_server(
+    jars: Path, data_dir: Path, properties: dict[str, str], *, quorum: bool = False
+) -> Iterator[str]:
+    """Yield the client address, and kill the server afterwards. Only a quorum, here of one, can reconfig."""
+    client_port, quorum_port, election_port = _free_ports(3)
+    settings = [f"dataDir={data_dir}", "tickTime=500", "initLimit=10", "syncLimit=5"]
+    if quorum:
+        (data_dir / "myid").write_text("1")
+        member = f"server.1={LOOPBACK}:{quorum_port}:{election_port};{LOOPBACK}:{client_port}"
+        settings += ["standaloneEnabled=false", "reconfigEnabled=true", member]
+    else:
+        settings += [f"clientPort={client_port}", f"clientPortAddress={LOOPBACK}"]
+    config = data_dir / "zoo.cfg"
+    config.write_text("\n".join(settings))
+    flags = [f"-D{name}={value}" for name, value in (PROPERTIES | properties).items()]
+    command = ["java", "-Xmx256m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", *flags, "-cp", f"{jars}/*"]
+    output = data_dir / "server.out"
+    with (
+        output.open("wb") as sink,
+        subprocess.Popen([*command, MAIN_CLASS, config], stdout=sink, stderr=sink) as server,
+    ):
+        try:
+            deadline = time.monotonic() + 60
+            while not _is_serving(client_port):
+                assert server.poll() is None and time.monotonic() < deadline, output.read_text()
+                time.sleep(0.05)
+            yield f"{LOOPBACK}:{client_port}"
+        finally:
+            server.kill()
+
+
+@contextmanager
+def session(address: str) -> Iterator[KazooClient]:
+    client = KazooClient(address)
+    client.start()
+    try:
+        yield client
+    finally:
+        client.stop()
+        client.close()
+
+
+def _free_ports(count: int) -> list[int]:
+    with ExitStack() as held:
+        return [
+            held.enter_context(socket.create_server((LOOPBACK, 0))).getsockname()[1] for _ in range(count)
+        ]
+
+
+def _is_serving(port: int) -> bool:
+    try:
+        with socket.create_connection((LOOPBACK, port), timeout=1) as connection:
+            connection.sendall(b"srvr")
+            return b"Mode:" in connection.makefile("rb").read()
+    except OSError:
+        return False
