@@ -1,12 +1,32 @@
-"""What every module does around its one call."""
+"""What every module does around its one call, and the options that several share."""
 
 from __future__ import annotations
 
+import base64
+import sys
+from contextlib import nullcontext
+from pathlib import Path
 from typing import Any, Callable
 
 from ansible.module_utils.basic import AnsibleModule
 
+from ._host import run_lock
+from ._host.journal import DEFAULT_STATE_DIR
+from ._host.waiting import StillWaiting
 from ._model.errors import MigrationError
+
+# Each has a doc fragment of the same name.
+STATE_DIR: dict[str, Any] = {"state_dir": {"type": "path", "default": DEFAULT_STATE_DIR}}
+INSTALL: dict[str, Any] = {
+    **STATE_DIR,
+    "config": {"type": "path"},
+    "service": {"type": "str"},
+    "start_command": {"type": "str"},
+    "stop_command": {"type": "str"},
+}
+RUN_ID: dict[str, Any] = {"run_id": {"type": "str"}}
+KAZOO: dict[str, Any] = {"kazoo_zip": {"type": "str", "no_log": True}}
+RESUME: dict[str, Any] = {"resume": {"type": "dict", "default": {}}}
 
 
 def run_module(
@@ -14,8 +34,18 @@ def run_module(
 ) -> None:
     """Parse the arguments, make the call, and turn its result or its refusal into Ansible's."""
     module = AnsibleModule(argument_spec=argument_spec, supports_check_mode=True, **rules)
+    run_id = None if module.check_mode else module.params.get("run_id")
     try:
-        result = call(module)
+        if kazoo_zip := module.params.get("kazoo_zip"):
+            archive = Path(module.tmpdir, "kazoo.zip")
+            archive.write_bytes(base64.b64decode(kazoo_zip))
+            sys.path.insert(0, str(archive))
+        with run_lock.step(run_id) if run_id else nullcontext():
+            result = call(module)
+    except StillWaiting as waiting:
+        module.exit_json(changed=waiting.changed, waiting_for=str(waiting), resume=waiting.resume)
+    except PermissionError as error:
+        module.fail_json(msg=f"{error}. This needs root: add --become, or set ansible_become.")
     except (MigrationError, OSError) as error:
         module.fail_json(msg=str(error))
     else:

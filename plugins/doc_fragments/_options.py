@@ -1,0 +1,63 @@
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+from __future__ import annotations
+
+
+class ModuleDocFragment:
+    DOCUMENTATION = r"""
+options: {}
+attributes:
+  check_mode:
+    description: Says what it would change, and changes nothing.
+    support: full
+"""
+
+    STATE_DIR = r"""
+options:
+  state_dir:
+    description: Where this host keeps its journal and backups.
+    type: path
+    default: /var/lib/zk_migration
+"""
+
+    INSTALL = (
+        STATE_DIR
+        + r"""
+  config:
+    description: The server's config file. By default the one that it runs with, or the one in a usual place.
+    type: path
+  service:
+    description: The systemd unit or SysV script that runs the server. Discovered by default.
+    type: str
+  start_command:
+    description: A shell command that starts the server and returns, in place of O(service).
+    type: str
+  stop_command:
+    description: A shell command that stops the server, in place of O(service).
+    type: str
+"""
+    )
+
+    RUN_ID = r"""
+options:
+  run_id:
+    description: Holds this host's run lock under this id during the call, and fails if another run holds it.
+    type: str
+"""
+
+    KAZOO = r"""
+options:
+  kazoo_zip:
+    description: Set by the action plugin. The controller's copy of kazoo, so that hosts need none.
+    type: str
+requirements:
+  - kazoo, on the controller only
+"""
+
+    RESUME = r"""
+options:
+  resume:
+    description: Set by the action plugin. Where a long wait stood when it last showed its progress.
+    type: dict
+    default: {}
+"""

@@ -1,0 +1,52 @@
+"""The Kafka broker on this host."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+
+from . import files
+from .install import Install
+
+# Kafka 2.5 raised its default from 6 s to 18 s.
+_LONG_SESSIONS_SINCE = (2, 5)
+
+
+class Broker:
+    """What a broker's files and command line say, at the moment when this is made."""
+
+    def __init__(self, install: Install) -> None:
+        self.process = install.process()
+        argv = self.process.argv if self.process else ()
+        pairs = (following.partition("=") for flag, following in zip(argv, argv[1:]) if flag == "--override")
+        self.overrides = {key: value for key, _, value in pairs}
+        self.settings = {**files.read_properties(install.config).values, **self.overrides}
+        self._meta = self._read_meta()
+
+    @property
+    def id(self) -> int | None:
+        """None for a broker that leaves its id to Kafka and has never started."""
+        configured = int(self.settings.get("broker.id", self.settings.get("node.id", "-1")))
+        found = configured if configured >= 0 else int(self._meta.get("broker.id", "-1"))
+        return found if found >= 0 else None
+
+    @property
+    def cluster_id(self) -> str | None:
+        return self._meta.get("cluster.id")
+
+    @property
+    def version(self) -> tuple[int, ...] | None:
+        paths = self.process.open_files() if self.process else ()
+        jars = filter(None, (re.search(r"/kafka_2\.\d+-(\d+)\.(\d+)[^/]*\.jar$", path) for path in paths))
+        return next((tuple(map(int, jar.groups())) for jar in jars), None)
+
+    @property
+    def session_timeout_ms(self) -> int:
+        """What it asks ZooKeeper for; the shorter default where its version does not show."""
+        default = 18000 if (self.version or ()) >= _LONG_SESSIONS_SINCE else 6000
+        return int(self.settings.get("zookeeper.session.timeout.ms", default))
+
+    def _read_meta(self) -> dict[str, str]:
+        directories = self.settings.get("log.dirs") or self.settings.get("log.dir", "/tmp/kafka-logs")
+        paths = (Path(directory.strip(), "meta.properties") for directory in directories.split(","))
+        return next((files.read_properties(path).values for path in paths if path.is_file()), {})

@@ -1,0 +1,152 @@
+"""Finding how ZooKeeper or Kafka is installed on this host."""
+
+from __future__ import annotations
+
+import os
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Iterator, Mapping
+
+from .._model.errors import MigrationError
+from . import processes, service
+from .journal import Journal
+from .processes import Process
+from .service import Service
+
+
+@dataclass(frozen=True)
+class Product:
+    name: str
+    role: str  # as in the names of variables and journals
+    main_classes: tuple[str, ...]
+    usual_configs: tuple[str, ...]
+    usual_services: tuple[str, ...]
+
+    def servers(self) -> Iterator[tuple[Process, Path]]:
+        """Each JVM that runs this product, with the config that it was given."""
+        for process in processes.running():
+            if os.path.basename(process.argv[0]) == "java":
+                for argument, following in zip(process.argv, process.argv[1:]):
+                    if argument in self.main_classes:
+                        with suppress(FileNotFoundError, ProcessLookupError):
+                            yield process, process.resolve(following)
+
+
+ZOOKEEPER = Product(
+    name="ZooKeeper",
+    role="dest",
+    main_classes=(
+        "org.apache.zookeeper.server.quorum.QuorumPeerMain",
+        "org.apache.zookeeper.server.ZooKeeperServerMain",
+    ),
+    usual_configs=(
+        "/etc/zookeeper/conf/zoo.cfg",
+        "/etc/zookeeper/zoo.cfg",
+        "/opt/zookeeper/conf/zoo.cfg",
+        "/etc/kafka/zookeeper.properties",
+        "/opt/confluent/etc/kafka/zookeeper.properties",
+        "/opt/kafka/config/zookeeper.properties",
+    ),
+    usual_services=("zookeeper", "confluent-zookeeper"),
+)
+KAFKA = Product(
+    name="Kafka",
+    role="broker",
+    main_classes=("kafka.Kafka", "io.confluent.support.metrics.SupportedKafka"),
+    usual_configs=(
+        "/etc/kafka/server.properties",
+        "/opt/kafka/config/server.properties",
+        "/opt/confluent/etc/kafka/server.properties",
+    ),
+    usual_services=("kafka", "confluent-server", "confluent-kafka"),
+)
+
+
+@dataclass(frozen=True)
+class Install:
+    product: Product
+    config: Path
+    service: Service
+    journal: Journal
+
+    @classmethod
+    def discover(cls, product: Product, options: Mapping[str, Any]) -> Install:
+        """Take what the options give, then what runs, then what the journal saw, then the usual places."""
+        journal = Journal(options["state_dir"], product.role)
+        remembered = journal.last("install") or {}
+        config = _find_config(product, options.get("config"), remembered.get("config"))
+        start, stop = options.get("start_command"), options.get("stop_command")
+        if bool(start) != bool(stop):
+            prefix = f"zk_migration_{product.role}"
+            raise MigrationError(f"Set both {prefix}_start_command and {prefix}_stop_command, or neither.")
+        name = (
+            None
+            if start
+            else _find_service(product, config, options.get("service"), remembered.get("service"))
+        )
+        return cls(product, config, Service(name, start, stop), journal)
+
+    def process(self) -> Process | None:
+        return _process_of(self.product, self.config)
+
+    def remember(self) -> None:
+        """Journal what was found. Call it before a stop: a stopped server no longer tells."""
+        found = {"config": str(self.config), "service": self.service.name}
+        if not found.items() <= (self.journal.last("install") or {}).items():
+            self.journal.record("install", **found)
+
+
+def _process_of(product: Product, config: Path) -> Process | None:
+    return next((process for process, path in product.servers() if path.resolve() == config.resolve()), None)
+
+
+def _find_config(product: Product, given: str | None, remembered: str | None) -> Path:
+    variable = f"zk_migration_{product.role}_config"
+    in_use = {path.resolve(): path for _, path in product.servers()}
+    if given:
+        if not os.path.isfile(given):
+            hint = f" {product.name} runs here with {_listed(in_use)}." if in_use else ""
+            raise MigrationError(f"There is no file {given}. Correct {variable}.{hint}")
+        return Path(given)
+    if remembered and (not in_use or Path(remembered).resolve() in in_use):
+        return Path(remembered)
+    found = in_use or {path.resolve(): path for path in map(Path, product.usual_configs) if path.is_file()}
+    if len(found) != 1:
+        cause = (
+            f"could be {_listed(found)}"
+            if found
+            else f"is in no usual place, and {product.name} is not running"
+        )
+        raise MigrationError(f"{product.name}'s config {cause}. Set {variable}.")
+    return next(iter(found.values()))
+
+
+def _find_service(product: Product, config: Path, given: str | None, remembered: str | None) -> str:
+    prefix = f"zk_migration_{product.role}"
+    if given:
+        if not service.exists(given):
+            raise MigrationError(f"There is no service {given!r}. Correct {prefix}_service.")
+        return given
+    process = _process_of(product, config)
+    if process and service.has_systemd():
+        # A JVM started by hand sits in sshd's or cron's unit, which is not ours to stop.
+        unit = process.systemd_unit()
+        is_its_own = unit and (
+            re.search("zookeeper|kafka|confluent", unit)
+            or service.unit_property(unit, "MainPID") == str(process.pid)
+        )
+        found = [unit] if unit and is_its_own else []
+    else:
+        found = [remembered] if remembered else list(filter(service.exists, product.usual_services))
+    if len(found) != 1:
+        raise MigrationError(
+            f"Cannot tell which service runs {product.name}. "
+            f"Set {prefix}_service, or {prefix}_start_command and {prefix}_stop_command."
+        )
+    return found[0]
+
+
+def _listed(configs: Mapping[Path, Path]) -> str:
+    return " or ".join(sorted(map(str, configs.values())))

@@ -1,0 +1,71 @@
+"""What a host remembers of the migration: one JSON event a line, never rewritten."""
+
+from __future__ import annotations
+
+import fcntl
+import json
+import os
+import time
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, BinaryIO, Dict, Iterator
+
+from .._model.errors import MigrationError
+from . import files
+
+DEFAULT_STATE_DIR = "/var/lib/zk_migration"
+FORMAT = 1
+
+Event = Dict[str, Any]
+
+
+class Journal:
+    """The journal of one role of this host, "dest" or "broker", with its backups beside it."""
+
+    def __init__(self, state_dir: str, role: str) -> None:
+        self.directory = Path(state_dir, role)
+        self.path = self.directory / "journal.jsonl"
+
+    def events(self) -> list[Event]:
+        if not self.path.exists():
+            return []
+        # After the last newline come only reserved space and what a crash left unfinished.
+        lines = self.path.read_bytes().split(b"\n")[:-1]
+        return [self._parse(line, number) for number, line in enumerate(lines, start=1)]
+
+    def last(self, *names: str) -> Event | None:
+        """The newest event that has one of these names."""
+        return next((event for event in reversed(self.events()) if event["event"] in names), None)
+
+    def record(self, name: str, **details: Any) -> None:
+        event = {"format": FORMAT, "time": time.time(), "event": name, **details}
+        with self._at_end() as file:
+            file.write(json.dumps(event).encode() + b"\n")
+
+    def reserve(self, size: int) -> None:
+        """Take the disk space for later events now, so that they fit on a disk that has filled since."""
+        with self._at_end() as file:
+            file.write(b" " * size)
+
+    @contextmanager
+    def _at_end(self) -> Iterator[BinaryIO]:
+        is_new = not self.path.exists()
+        self.directory.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with open(os.open(self.path, os.O_RDWR | os.O_CREAT, 0o600), "r+b") as file:
+            fcntl.flock(file, fcntl.LOCK_EX)
+            file.seek(file.read().rfind(b"\n") + 1)
+            yield file
+            file.flush()
+            os.fdatasync(file.fileno())
+        if is_new:
+            files.sync_directory(self.directory)
+
+    def _parse(self, line: bytes, number: int) -> Event:
+        try:
+            event: Event = json.loads(line)
+            is_newer = event["format"] > FORMAT
+        except (ValueError, TypeError, KeyError):
+            raise MigrationError(f"Line {number} of {self.path} is damaged. Restore the file.") from None
+        if is_newer:
+            raise MigrationError(f"A newer release of this collection wrote {self.path}. Use that release.")
+        return event

@@ -1,0 +1,72 @@
+"""Running processes, as /proc shows them."""
+
+from __future__ import annotations
+
+import os
+import re
+import signal
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Iterator
+
+_START_TIME_FIELD = 19  # of /proc/PID/stat, counted from the state
+
+
+@dataclass(frozen=True)
+class Process:
+    pid: int
+    argv: tuple[str, ...]
+    start_ticks: int  # tells it from a later process with the same id
+
+    @property
+    def _proc(self) -> Path:
+        return Path("/proc", str(self.pid))
+
+    def is_alive(self) -> bool:
+        """True until its last thread is gone: one that is still dying can still write."""
+        try:
+            stat = _stat(self.pid)
+            is_zombie = stat[0] == "Z" and len(os.listdir(self._proc / "task")) == 1
+        except (FileNotFoundError, ProcessLookupError):
+            return False
+        return int(stat[_START_TIME_FIELD]) == self.start_ticks and not is_zombie
+
+    def kill(self) -> None:
+        with suppress(ProcessLookupError):
+            os.kill(self.pid, signal.SIGKILL)
+
+    def started_at(self) -> float:
+        booted = re.findall(r"^btime (\d+)", Path("/proc/stat").read_text(), re.MULTILINE)[0]
+        return int(booted) + self.start_ticks / os.sysconf("SC_CLK_TCK")
+
+    def resolve(self, path: str) -> Path:
+        """A path as this process means it."""
+        return Path(path) if os.path.isabs(path) else Path(os.readlink(self._proc / "cwd"), path)
+
+    def systemd_unit(self) -> str | None:
+        cgroups = (self._proc / "cgroup").read_text()
+        match = re.search(r"^\d+:(?:name=systemd)?:.*/([^/\n]+)\.service$", cgroups, re.MULTILINE)
+        return match[1] if match else None
+
+    def open_files(self) -> Iterator[str]:
+        for descriptor in (self._proc / "fd").iterdir():
+            with suppress(FileNotFoundError):
+                yield os.readlink(descriptor)
+
+    def system_property(self, name: str) -> str | None:
+        """The value that a -D flag gives a JVM."""
+        values = [flag.partition("=")[2] for flag in self.argv if flag.startswith(f"-D{name}=")]
+        return values[-1] if values else None
+
+
+def running() -> Iterator[Process]:
+    for name in filter(str.isdigit, os.listdir("/proc")):
+        with suppress(FileNotFoundError, ProcessLookupError):
+            if command_line := Path("/proc", name, "cmdline").read_bytes():
+                argv = tuple(os.fsdecode(command_line).rstrip("\0").split("\0"))
+                yield Process(int(name), argv, int(_stat(int(name))[_START_TIME_FIELD]))
+
+
+def _stat(pid: int) -> list[str]:
+    return Path("/proc", str(pid), "stat").read_bytes().rpartition(b")")[2].decode().split()

@@ -1,0 +1,45 @@
+"""Addresses as ZooKeeper's configs and Kafka's ``zookeeper.connect`` spell them."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from .errors import MigrationError
+
+DEFAULT_CLIENT_PORT = 2181
+
+_ENDPOINT = re.compile(r"(?:\[(?P<bracketed>[^\]\s]+)\]|(?P<plain>[\w.-]+))(?::(?P<port>\d{1,5}))?")
+
+
+class Endpoint(NamedTuple):
+    host: str
+    port: int
+
+    @classmethod
+    def parse(cls, text: str) -> Endpoint:
+        match = _ENDPOINT.fullmatch(text.strip())
+        if not match:
+            raise MigrationError(f"{text!r} is not a host:port. An IPv6 address goes in brackets.")
+        return cls(match["bracketed"] or match["plain"], int(match["port"] or DEFAULT_CLIENT_PORT))
+
+    def __str__(self) -> str:
+        return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
+
+
+class ConnectString(NamedTuple):
+    endpoints: tuple[Endpoint, ...]
+    chroot: str  # "" when there is none
+
+    @classmethod
+    def parse(cls, text: str) -> ConnectString:
+        hosts, slash, path = text.strip().partition("/")
+        if "," in path and re.search(r",[^/]*:\d", path):
+            raise MigrationError(f"{text!r} has a chroot before its last host. Write it once, at the end.")
+        endpoints = [Endpoint.parse(host) for host in hosts.split(",") if host.strip()]
+        if not endpoints:
+            raise MigrationError(f"{text!r} names no ZooKeeper server.")
+        return cls(tuple(dict.fromkeys(endpoints)), (slash + path).rstrip("/"))
+
+    def __str__(self) -> str:
+        return ",".join(map(str, self.endpoints)) + self.chroot

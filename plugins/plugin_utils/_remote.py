@@ -1,0 +1,61 @@
+"""The controller's half of a module: sends libraries along, and shows long waits as they go."""
+
+from __future__ import annotations
+
+import base64
+import importlib.util
+import io
+import zipfile
+from pathlib import Path
+from typing import Any, Iterable
+
+from ansible.errors import AnsibleActionFail
+from ansible.plugins.action import ActionBase
+from ansible.utils.display import Display
+
+
+class RemoteAction(ActionBase):  # type: ignore[misc]
+    """Runs the module of the same name until it no longer answers with `waiting_for`."""
+
+    def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
+        super().run(tmp, task_vars)
+        try:
+            return self.perform(dict(self._task.args), task_vars or {})
+        finally:
+            self._remove_tmp_path(self._connection._shell.tmpdir)
+
+    def perform(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
+        """Override this to add to the arguments or to work on the result."""
+        return self.call_module(args, task_vars)
+
+    def call_module(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
+        changed = False
+        while True:
+            result: dict[str, Any] = self._execute_module(module_args=args, task_vars=task_vars)
+            changed = changed or result.get("changed", False)
+            if "waiting_for" not in result:
+                return {**result, "changed": changed}
+            self.say(f"[{self._task.delegate_to or task_vars['inventory_hostname']}] {result['waiting_for']}")
+            args = {**args, "resume": result["resume"]}
+
+    def say(self, text: str) -> None:
+        """Print at once, as plain text, under any callback and in AWX."""
+        Display().display(text)
+
+
+def kazoo_zip() -> str:
+    """The controller's kazoo, as the module option of that name."""
+    spec = importlib.util.find_spec("kazoo")
+    if spec is None or spec.origin is None:
+        raise AnsibleActionFail("The controller lacks kazoo. Run, in Ansible's Python: pip install kazoo")
+    package = Path(spec.origin).parent
+    sources = (path for path in package.rglob("*.py") if not path.parent.name.startswith("test"))
+    return zipped((str(path.relative_to(package.parent)), path.read_bytes()) for path in sources)
+
+
+def zipped(members: Iterable[tuple[str, bytes]]) -> str:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for name, content in members:
+            archive.writestr(name, content)
+    return base64.b64encode(buffer.getvalue()).decode()
