@@ -1,0 +1,45 @@
+PYTHON ?= python3
+BIN := $(CURDIR)/.venv/bin
+VENV := .venv/requirements-installed
+LAB := PYTHONPATH=tests $(BIN)/python -m lab
+
+# molecule and ansible-lint look for Ansible's commands on the path.
+export PATH := $(BIN):$(PATH)
+
+.PHONY: test lint unit molecule faults demo lab-up lab-down
+# A machine has one lab.
+.NOTPARALLEL:
+
+test: lint unit molecule
+
+lint: $(VENV)
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	MYPYPATH=tests $(BIN)/mypy --ignore-missing-imports --package lab
+	$(BIN)/ansible-lint --offline --profile production
+
+unit: $(VENV)
+	$(BIN)/pytest
+
+molecule: $(VENV)
+	trap '$(LAB) down' EXIT; trap 'exit 130' INT TERM; $(BIN)/molecule test
+
+faults: $(VENV)
+	$(BIN)/pytest tests/faults
+
+demo: $(VENV)
+	$(LAB).demo
+
+lab-up: $(VENV)
+	$(LAB) up
+
+lab-down: $(VENV)
+	$(LAB) down
+
+$(VENV): requirements.txt tests/requirements.txt
+	@$(PYTHON) -c 'import sys; sys.exit("The tests need Python 3.11 or newer." if sys.version_info < (3, 11) else 0)'
+	@$(PYTHON) -c 'import ensurepip' 2>/dev/null || { apt-get update && apt-get install --yes python3-venv; }
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --disable-pip-version-check --requirement tests/requirements.txt
+	touch $@

@@ -1,0 +1,164 @@
+"""The load. Each worker runs until SIGTERM, then leaves its findings in a file."""
+
+import itertools
+import json
+import signal
+import sys
+import threading
+import time
+import uuid
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+from confluent_kafka import Consumer, Producer
+from kazoo.client import KazooClient, KazooState
+from kazoo.exceptions import KazooException
+
+from lab.inside.probes import QUICK_RETRY, Json
+from lab.inside.srvr import ask_srvr
+
+DRAIN_PATIENCE = 20
+RETRY_INTERVAL = 0.02
+TENANT_NODES = 10
+stopping = threading.Event()
+
+
+def paced(rate: float) -> Iterator[int]:
+    """Counts at this rate until stopped. After a stall it makes up for a quarter of a second at most."""
+    due = time.monotonic()
+    for number in itertools.count():
+        if stopping.wait(max(0, due - time.monotonic())):
+            return
+        yield number
+        due = max(due + 1 / rate, time.monotonic() - 0.25)
+
+
+def messages(ready: Callable[[], None], bootstrap: str, topic: str, rate: float) -> Json:
+    # The topic may hold the messages of earlier runs.
+    run = uuid.uuid4().hex.encode()
+    acknowledged: set[int] = set()
+    consumed: set[int] = set()
+    common = {"bootstrap.servers": bootstrap, "reconnect.backoff.max.ms": 500}
+    producer = Producer(common | {"acks": "all", "sticky.partitioning.linger.ms": 0})
+    consumer = Consumer(common | {"group.id": run.decode(), "auto.offset.reset": "earliest"})
+    consumer.subscribe([topic])
+
+    def delivered(error: object, message: Any) -> None:
+        if not error:
+            acknowledged.add(int(message.value().split()[1]))
+
+    def consume(timeout: float) -> bool:
+        batch = [
+            message.value().split() for message in consumer.consume(1000, timeout) if not message.error()
+        ]
+        consumed.update(int(number) for origin, number in batch if origin == run)
+        return bool(batch)
+
+    sent = 0
+    for number in paced(rate):
+        producer.produce(topic, b"%s %d" % (run, number), on_delivery=delivered)
+        sent += 1
+        producer.poll(0)
+        consume(0)
+        if consumed:
+            ready()
+    producer.flush(30)
+    last_progress = time.monotonic()
+    while acknowledged - consumed and time.monotonic() - last_progress < DRAIN_PATIENCE:
+        if consume(0.1):
+            last_progress = time.monotonic()
+    lost = sorted(acknowledged - consumed)
+    return {"sent": sent, "acknowledged": len(acknowledged), "consumed": len(consumed), "lost": lost}
+
+
+def tenant(ready: Callable[[], None], hosts: str, rate: float) -> Json:
+    client = KazooClient(hosts, timeout=30, connection_retry=QUICK_RETRY | {"delay": 0.2})
+    states: list[str] = []
+    client.add_listener(states.append)
+    client.start()
+    for index in range(TENANT_NODES):
+        client.ensure_path(f"/tenant/data/{index}")
+    for _ in range(3):
+        client.create("/tenant/members/member-", ephemeral=True, sequence=True, makepath=True)
+    writes = 0
+    in_flight = threading.Semaphore(500)
+
+    def answered(result: Any) -> None:
+        nonlocal writes
+        writes += result.successful()
+        in_flight.release()
+
+    ready()
+    started = time.monotonic()
+    for number in paced(rate):
+        if in_flight.acquire(blocking=False):
+            client.set_async(f"/tenant/data/{number % TENANT_NODES}", b"%d" % number).rawlink(answered)
+    report = {
+        "writes": writes,
+        "rate": writes / (time.monotonic() - started),
+        "session_lost": KazooState.LOST in states,
+        "connected": client.connected,
+    }
+    client.stop()
+    return report
+
+
+def dest_writer(ready: Callable[[], None], dests: dict[str, str], chroot: str, rate: float) -> Json:
+    writes: dict[str, list[tuple[float, str]]] = {dest: [] for dest in dests}
+    run = uuid.uuid4().hex[:6]
+
+    def write_through(dest: str) -> float:
+        client = KazooClient(f"{dests[dest]}:2181", timeout=18, connection_retry=QUICK_RETRY)
+        client.start()
+        parent = f"{chroot}/lab-writes/{dest}"
+        client.ensure_path(parent)
+        # A write that failed may still have happened, so each try takes a new number.
+        for number in paced(rate / len(dests)):
+            pending = client.create_async(f"{parent}/{run}-{number:07}")
+            while not pending.wait(0.1) and not stopping.is_set():
+                continue
+            try:
+                writes[dest].append((time.time(), pending.get_nowait()))
+            except (KazooException, client.handler.timeout_exception):
+                stopping.wait(RETRY_INTERVAL)
+            if all(writes.values()):
+                ready()
+        stopped = time.time()
+        client.stop()
+        return stopped
+
+    with ThreadPoolExecutor(len(dests)) as pool:
+        return {"stopped": min(pool.map(write_through, dests)), "writes": writes}
+
+
+def mode_watcher(ready: Callable[[], None], dests: dict[str, str]) -> Json:
+    def watch(dest: str) -> list[Json]:
+        spans: list[Json] = []
+        for _ in paced(10):
+            asked = time.time()
+            mode = (ask_srvr(dests[dest]) or {}).get("Mode")
+            # From the first answer to the last question: the mode held for at least that long.
+            if spans and spans[-1]["mode"] == mode:
+                spans[-1]["end"] = asked
+            else:
+                answered = time.time()
+                spans.append({"host": dest, "mode": mode, "start": answered, "end": answered})
+            ready()
+        return spans
+
+    with ThreadPoolExecutor(len(dests)) as pool:
+        return {"spans": [span for spans in pool.map(watch, dests) for span in spans]}
+
+
+def main(directory: Path, arguments: Json) -> None:
+    workers: list[Callable[..., Json]] = [messages, tenant, dest_writer, mode_watcher]
+    worker = next(worker for worker in workers if worker.__name__ == directory.name)
+    signal.signal(signal.SIGTERM, lambda *_: stopping.set())
+    report = worker((directory / "ready").touch, **arguments)
+    (directory / "report.json").write_text(json.dumps(report))
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), json.loads(sys.argv[2]))
