@@ -1,4 +1,4 @@
-"""The log reader beside TxnLogToolkit, on the same file. Prints JSON; needs 5.3 GB of temporary space.
+"""The log reader beside TxnLogToolkit, on the same file. Prints JSON; needs 6 GB of temporary space.
 
 PYTHONPATH=collections:tests python -m bench.txnlog
 """
@@ -7,6 +7,7 @@ import json
 import os
 import re
 import shlex
+import shutil
 import statistics
 import subprocess
 import sys
@@ -98,6 +99,19 @@ def peak_private_mb(data_dir: str) -> float:
     return peak / 1024
 
 
+def compare_sizes(log: Path) -> dict[str, float]:
+    """The two sizes take turns, so that other load on the machine falls on both alike."""
+    larger = log.parents[1] / "tenfold" / "version-2" / log.name
+    larger.parent.mkdir(parents=True)
+    grow_tenfold(shutil.copyfile(log, larger))
+
+    def once(path: Path) -> float:
+        return timed(lambda: Store(str(path.parent)).tail(10), 1)["median_s"]
+
+    plain, tenfold = zip(*((once(log), once(larger)) for _ in range(101)), strict=True)
+    return {"tail_in_turn_s": statistics.median(plain), "tail_tenfold_s": statistics.median(tenfold)}
+
+
 def measure(data_dir: str) -> dict[str, object]:
     jars = zookeeper_jars(TOOLKIT_VERSION)
     log = write_log(Path(data_dir), 1, records(), PADDING)
@@ -116,8 +130,7 @@ def measure(data_dir: str) -> dict[str, object]:
         "writers_all_ignored": timed(lambda: polled.sessions_writing(TENANT, ignore_servers={1}), 3),
         "private_mb": peak_private_mb(data_dir),
     }
-    grow_tenfold(log)
-    return figures | {"tail_tenfold": timed(lambda: Store(data_dir).tail(10), 21)}
+    return figures | compare_sizes(log)
 
 
 if __name__ == "__main__":
