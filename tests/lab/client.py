@@ -58,6 +58,9 @@ class Client(Host):
         broker_ids = list(range(1, spec.brokers + 1))
         self._probe("wait_until_in_sync", server.address, spec.chroot, broker_ids, timeout)
 
+    def elect_preferred_leaders(self, server: Host, timeout: float = 30) -> None:
+        self._probe("elect_preferred_leaders", server.address, state.read_spec().chroot, timeout)
+
     def install(self, *extra_jvm_flags: str) -> None:
         search_path = f"/opt/lab:{as_hosts_see(software.client_libraries())}"
         files = {f"/opt/lab/lab/inside/{file.name}": file.read_text() for file in PACKAGE.glob("inside/*.py")}

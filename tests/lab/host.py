@@ -65,7 +65,7 @@ class Host:
 
     def srvr(self) -> dict[str, str] | None:
         """ZooKeeper's answer on this host's loopback, or None unless it is serving."""
-        return parse_srvr(self.run("echo srvr | nc -w 2 127.0.0.1 2181", check=False).stdout)
+        return parse_srvr(self.run("printf srvr | nc -w 2 127.0.0.1 2181", check=False).stdout)
 
     def pid(self) -> int | None:
         """The server's process id."""

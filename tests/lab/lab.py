@@ -179,7 +179,10 @@ class Lab:
         in_parallel(Host.start, zookeepers)
         self.client.wait_until_serving(zookeepers)
         in_parallel(Host.start, self.brokers)
-        self.client.wait_until_in_sync(self._kafka_zookeeper())
+        zookeeper = self._kafka_zookeeper()
+        self.client.wait_until_in_sync(zookeeper)
+        # After a cold start, the broker that stopped last leads every partition.
+        self.client.elect_preferred_leaders(zookeeper)
 
     def _kafka_zookeeper(self) -> Host:
         """A server of the ensemble that the brokers use."""

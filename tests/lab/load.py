@@ -54,17 +54,17 @@ class Load:
             self._client.run(f"""
                 systemctl kill --signal=KILL lab-{worker} 2>/dev/null && systemctl stop lab-{worker} || true
                 rm -rf {directory}; mkdir -p {directory}
-                systemd-run --quiet --collect --unit=lab-{worker} -p StandardError=file:{directory}/log {command}
+                systemd-run --quiet --collect --unit=lab-{worker} \
+                    --property=StandardError=file:{directory}/log {command}
             """)
         for worker in workers:
             self._wait_until_ready(worker)
 
     def _wait_until_ready(self, worker: str) -> None:
-        ready = f"test -e {WORK}/{worker}/ready"
+        alive = f"systemctl is-active lab-{worker}"
+        poll = f"until test -e {WORK}/{worker}/ready; do {alive} || exit 1; sleep 0.1; done"
         try:
-            self._client.run(
-                f"timeout 60 sh -c 'until {ready}; do systemctl is-active lab-{worker} || exit 1; sleep 0.1; done'"
-            )
+            self._client.run(f"timeout 60 sh -c '{poll}'")
         except LabError:
             raise LabError(f"The load's {worker} did not start:\n{self._log(worker)}") from None
 

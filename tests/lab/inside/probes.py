@@ -94,6 +94,24 @@ def wait_until_in_sync(address: str, chroot: str, broker_ids: list[int], timeout
         wait_for(lambda: troubles(client), timeout)
 
 
+def elect_preferred_leaders(address: str, chroot: str, timeout: float) -> None:
+    def misled(client: KazooClient) -> list[str]:
+        states = _partitions(client, chroot)
+        return [name for name, state in states.items() if state["leader"] != state["replicas"][0]]
+
+    def request_election(client: KazooClient) -> list[str]:
+        names = misled(client)
+        request = f"{chroot}/admin/preferred_replica_election"
+        if names and not client.exists(request):
+            pairs = (name.rsplit("-", 1) for name in names)
+            wanted = [{"topic": topic, "partition": int(number)} for topic, number in pairs]
+            client.create(request, json.dumps({"version": 1, "partitions": wanted}).encode())
+        return names
+
+    with session(address) as client:
+        wait_for(lambda: request_election(client), timeout)
+
+
 def create_topic(bootstrap: str, name: str, partition_count: int, replicas: int, timeout: float) -> None:
     """Returns once every partition has a leader. The topic may exist already."""
 

@@ -92,9 +92,13 @@ def tenant(ready: Callable[[], None], hosts: str, rate: float) -> Json:
 
     ready()
     started = time.monotonic()
-    for number in paced(rate):
-        if in_flight.acquire(blocking=False):
-            client.set_async(f"/tenant/data/{number % TENANT_NODES}", b"%d" % number).rawlink(answered)
+    # At high rates, bursts cost the client and the servers far less than single writes.
+    burst = max(1, int(rate // 50))
+    for number in paced(rate / burst):
+        for offset in range(burst):
+            if in_flight.acquire(blocking=False):
+                path = f"/tenant/data/{(number + offset) % TENANT_NODES}"
+                client.set_async(path, b"%d" % number).rawlink(answered)
     report = {
         "writes": writes,
         "rate": writes / (time.monotonic() - started),
