@@ -1,5 +1,6 @@
 """The load. Each worker runs until SIGTERM, then leaves its findings in a file."""
 
+import functools
 import itertools
 import json
 import signal
@@ -14,25 +15,23 @@ from typing import Any
 
 from confluent_kafka import Consumer, Producer
 from kazoo.client import KazooClient, KazooState
-from kazoo.exceptions import KazooException
 
 from lab.inside.probes import QUICK_RETRY, Json
 from lab.inside.srvr import ask_srvr
 
 DRAIN_PATIENCE = 20
-RETRY_INTERVAL = 0.02
 TENANT_NODES = 10
 stopping = threading.Event()
 
 
 def paced(rate: float) -> Iterator[int]:
-    """Counts at this rate until stopped. After a stall it makes up for a quarter of a second at most."""
+    """Counts at this rate until stopped. After a stall it makes up for one second at most."""
     due = time.monotonic()
     for number in itertools.count():
         if stopping.wait(max(0, due - time.monotonic())):
             return
         yield number
-        due = max(due + 1 / rate, time.monotonic() - 0.25)
+        due = max(due + 1 / rate, time.monotonic() - 1)
 
 
 def messages(ready: Callable[[], None], bootstrap: str, topic: str, rate: float) -> Json:
@@ -41,7 +40,8 @@ def messages(ready: Callable[[], None], bootstrap: str, topic: str, rate: float)
     acknowledged: set[int] = set()
     consumed: set[int] = set()
     common = {"bootstrap.servers": bootstrap, "reconnect.backoff.max.ms": 500}
-    producer = Producer(common | {"acks": "all", "sticky.partitioning.linger.ms": 0})
+    # A request for each message would cost the brokers most of a core.
+    producer = Producer(common | {"acks": "all", "linger.ms": 100, "sticky.partitioning.linger.ms": 100})
     consumer = Consumer(common | {"group.id": run.decode(), "auto.offset.reset": "earliest"})
     consumer.subscribe([topic])
 
@@ -83,7 +83,7 @@ def tenant(ready: Callable[[], None], hosts: str, rate: float) -> Json:
     for _ in range(3):
         client.create("/tenant/members/member-", ephemeral=True, sequence=True, makepath=True)
     writes = 0
-    in_flight = threading.Semaphore(500)
+    in_flight = threading.Semaphore(2000)
 
     def answered(result: Any) -> None:
         nonlocal writes
@@ -118,15 +118,17 @@ def dest_writer(ready: Callable[[], None], dests: dict[str, str], chroot: str, r
         client.start()
         parent = f"{chroot}/lab-writes/{dest}"
         client.ensure_path(parent)
-        # A write that failed may still have happened, so each try takes a new number.
+        in_flight = threading.Semaphore(50)
+
+        def answered(result: Any) -> None:
+            if result.successful():
+                writes[dest].append((time.time(), result.value))
+            in_flight.release()
+
+        # While kazoo reconnects it holds writes back, and sends them the moment that it is in again.
         for number in paced(rate / len(dests)):
-            pending = client.create_async(f"{parent}/{run}-{number:07}")
-            while not pending.wait(0.1) and not stopping.is_set():
-                continue
-            try:
-                writes[dest].append((time.time(), pending.get_nowait()))
-            except (KazooException, client.handler.timeout_exception):
-                stopping.wait(RETRY_INTERVAL)
+            if in_flight.acquire(blocking=False):
+                client.create_async(f"{parent}/{run}-{number:07}").rawlink(answered)
             if all(writes.values()):
                 ready()
         stopped = time.time()
@@ -160,7 +162,7 @@ def main(directory: Path, arguments: Json) -> None:
     workers: list[Callable[..., Json]] = [messages, tenant, dest_writer, mode_watcher]
     worker = next(worker for worker in workers if worker.__name__ == directory.name)
     signal.signal(signal.SIGTERM, lambda *_: stopping.set())
-    report = worker((directory / "ready").touch, **arguments)
+    report = worker(functools.cache((directory / "ready").touch), **arguments)
     (directory / "report.json").write_text(json.dumps(report))
 
 
