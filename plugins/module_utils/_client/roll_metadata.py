@@ -1,0 +1,103 @@
+"""Reading a Kafka cluster's brokers, partitions and settings from ZooKeeper."""
+
+from __future__ import annotations
+
+import json
+from typing import Any, Iterable, Iterator, Mapping, NamedTuple, Sequence
+
+from .._model.partitions import MIN_ISR, MinIsr, Partition, State, parse_assignment
+from .session import Session
+
+
+class Registration(NamedTuple):
+    epoch: int  # the znode's czxid, new with every start
+    hosts: frozenset[str]  # as it advertises them
+
+
+class Metadata:
+    """Every call reads afresh."""
+
+    def __init__(self, session: Session, chroot: str) -> None:
+        self.session = session
+        self.chroot = chroot
+
+    def cluster_id(self) -> str | None:
+        found: str | None = self._json("/cluster/id").get("id")
+        return found
+
+    def controller(self) -> int | None:
+        found: int | None = self._json("/controller").get("brokerid")
+        return found
+
+    def broker_ids(self) -> set[int]:
+        return set(map(int, self.session.children(f"{self.chroot}/brokers/ids")))
+
+    def registrations(self, brokers: Iterable[int]) -> dict[int, Registration]:
+        """Those of these brokers that are registered."""
+        ids = list(brokers)
+        answers = self.session.get_all(f"{self.chroot}/brokers/ids/{broker}" for broker in ids)
+        return {
+            broker: Registration(answer[1].czxid, _advertised_hosts(answer[0]))
+            for broker, answer in zip(ids, answers)
+            if answer
+        }
+
+    def topics(self) -> list[str]:
+        """All but those being deleted, whose partitions go offline on purpose."""
+        doomed = self.session.children(f"{self.chroot}/admin/delete_topics")
+        return sorted(set(self.session.children(f"{self.chroot}/brokers/topics")).difference(doomed))
+
+    def partitions(self, topics: Sequence[str]) -> list[Partition]:
+        answers = self.session.get_all(map(self._topic_path, topics))
+        return [
+            partition
+            for topic, answer in zip(topics, answers)
+            if answer
+            for partition in parse_assignment(topic, answer[0])
+        ]
+
+    def with_requested_moves(self, partitions: Iterable[Partition]) -> Iterator[Partition]:
+        """Add the reassignments that old tools ask for in a znode of their own."""
+        requests = self._json("/admin/reassign_partitions").get("partitions", ())
+        targets = {(request["topic"], request["partition"]): request["replicas"] for request in requests}
+        for partition in partitions:
+            if target := targets.get(partition[:2]):
+                replicas = tuple(dict.fromkeys([*partition.replicas, *target]))
+                yield partition._replace(replicas=replicas, is_moving=True)
+            else:
+                yield partition
+
+    def states(self, partitions: Sequence[Partition]) -> dict[Partition, State]:
+        paths = (f"{self._topic_path(each.topic)}/partitions/{each.number}/state" for each in partitions)
+        answers = self.session.get_all(paths)
+        return {each: State.parse(answer[0] if answer else None) for each, answer in zip(partitions, answers)}
+
+    def min_isr(self, topics: Iterable[str], in_files: Mapping[int, int]) -> MinIsr:
+        of_brokers = self._min_isr_of("brokers", self.session.children(f"{self.chroot}/config/brokers"))
+        cluster_default = of_brokers.pop("<default>", None)
+        return MinIsr(
+            self._min_isr_of("topics", list(topics)),
+            {int(name): value for name, value in of_brokers.items() if name.isdigit()},
+            cluster_default,
+            in_files,
+        )
+
+    def _min_isr_of(self, kind: str, names: Sequence[str]) -> dict[str, int]:
+        answers = self.session.get_all(f"{self.chroot}/config/{kind}/{name}" for name in names)
+        configs = (_fields(answer).get("config", {}) for answer in answers)
+        return {name: int(config[MIN_ISR]) for name, config in zip(names, configs) if MIN_ISR in config}
+
+    def _topic_path(self, topic: str) -> str:
+        return f"{self.chroot}/brokers/topics/{topic}"
+
+    def _json(self, path: str) -> dict[str, Any]:
+        return _fields(self.session.get(self.chroot + path))
+
+
+def _fields(answer: tuple[bytes, Any] | None) -> dict[str, Any]:
+    return json.loads(answer[0]) if answer and answer[0] else {}
+
+
+def _advertised_hosts(registration: bytes) -> frozenset[str]:
+    endpoints = json.loads(registration).get("endpoints", ())
+    return frozenset(each.partition("://")[2].rpartition(":")[0].strip("[]") for each in endpoints)

@@ -1,0 +1,76 @@
+"""Kafka's partitions, as its znodes describe them."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import dataclass, field
+from typing import Collection, Iterable, Mapping, NamedTuple, Sequence
+
+MIN_ISR = "min.insync.replicas"
+
+_EXAMPLES = 5
+
+
+class Partition(NamedTuple):
+    topic: str
+    number: int
+    replicas: tuple[int, ...]  # the preferred leader first
+    is_moving: bool = False
+
+    def __str__(self) -> str:
+        return f"{self.topic}-{self.number}"
+
+    def is_among(self, names: Collection[str]) -> bool:
+        """Whether it is named, by itself or by its topic."""
+        return bool(names) and (self.topic in names or str(self) in names)
+
+
+class State(NamedTuple):
+    leader: int
+    isr: tuple[int, ...]
+
+    @classmethod
+    def parse(cls, data: bytes | None) -> State:
+        """A partition that the controller has yet to see has no state, and so no leader."""
+        if not data:
+            return cls(-1, ())
+        fields = json.loads(data)
+        return cls(fields["leader"], tuple(fields["isr"]))
+
+
+def parse_assignment(topic: str, data: bytes) -> list[Partition]:
+    fields = json.loads(data or b"{}")
+    moving = {*fields.get("adding_replicas", ()), *fields.get("removing_replicas", ())}
+    return [
+        Partition(topic, int(number), tuple(replicas), number in moving)
+        for number, replicas in fields.get("partitions", {}).items()
+    ]
+
+
+@dataclass(frozen=True)
+class MinIsr:
+    """Every place that can set min.insync.replicas, strongest first."""
+
+    of_topics: Mapping[str, int] = field(default_factory=dict)
+    of_brokers: Mapping[int, int] = field(default_factory=dict)
+    cluster_default: int | None = None
+    in_files: Mapping[int, int] = field(default_factory=dict)
+
+    def required(self, topic: str, leaders: Iterable[int]) -> int:
+        """The leader's value is the one that counts, and any of these brokers may come to lead."""
+        return self.of_topics.get(topic) or max(map(self._of_broker, leaders), default=1)
+
+    def _of_broker(self, broker: int) -> int:
+        found = self.of_brokers.get(broker) or self.cluster_default or self.in_files.get(broker)
+        # A file that we could not read is taken to be as strict as any that we could.
+        return found or max(self.in_files.values(), default=1)
+
+
+def some_of(items: Sequence[object]) -> str:
+    more = f" and {len(items) - _EXAMPLES} more" if len(items) > _EXAMPLES else ""
+    return ", ".join(map(str, items[:_EXAMPLES])) + more
+
+
+def counted(partitions: Sequence[Partition]) -> str:
+    """Such as "2 partitions (orders-0, orders-7)"."""
+    return f"{len(partitions)} partition{'s' * (len(partitions) != 1)} ({some_of(partitions)})"
