@@ -10,6 +10,7 @@ import tempfile
 from typing import Sequence
 
 from .._model.errors import MigrationError
+from .processes import Process, running
 
 _SBIN = ("/usr/local/sbin", "/usr/sbin", "/sbin")
 
@@ -35,6 +36,13 @@ class Command:
         except FileNotFoundError:
             raise MigrationError(f"{argv[0]} is not installed. Install it on this host.") from None
         self._stdin = stdin.encode()
+
+    def has_ended(self) -> bool:
+        return self._process.poll() is not None
+
+    def process(self) -> Process | None:
+        """By which a later call can tell whether it still runs."""
+        return next((process for process in running() if process.pid == self._process.pid), None)
 
     def finish(self, timeout: float = 60) -> str:
         """Wait for it to succeed, and return what it printed."""
