@@ -1,0 +1,20 @@
+---
+- name: "{{ 'Join the source as an observer' if _zk_migration_start | default(true) else 'Stop, move old data aside, and configure' }}"
+  vars:
+    _zk_migration_wanted: "{{ _zk_migration.dests[_zk_migration_dest] }}"
+  kafka_ops.zk_migration.zk_observer_config:
+    server: "{{ _zk_migration_wanted.observing.server }}"
+    source_servers: "{{ _zk_migration_wanted.observing.source_servers }}"
+    source_version: "{{ _zk_migration_wanted.observing.source_version }}"
+    session_timeout_ms: "{{ _zk_migration_wanted.observing.session_timeout_ms | default(omit, true) }}"
+    route: "{{ _zk_migration_wanted.route }}"
+    start: "{{ _zk_migration_start | default(true) }}"
+    time_restart: "{{ _zk_migration_start | default(true) and _zk_migration_dest in _zk_migration.to_time }}"
+    timeout: "{{ zk_migration_join_timeout }}"
+    state_dir: "{{ _zk_migration_wanted.install.state_dir }}"
+    config: "{{ _zk_migration_wanted.install.config }}"
+    service: "{{ _zk_migration_wanted.install.service | default(omit, true) }}"
+    start_command: "{{ _zk_migration_wanted.install.start_command | default(omit, true) }}"
+    stop_command: "{{ _zk_migration_wanted.install.stop_command | default(omit, true) }}"
+    run_id: "{{ _zk_migration_run.id }}"
+  delegate_to: "{{ _zk_migration_dest }}"

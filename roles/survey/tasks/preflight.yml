@@ -1,0 +1,15 @@
+---
+- name: Survey, and try the ports
+  vars:
+    _zk_migration_goal: status
+  block:
+    - name: Survey
+      ansible.builtin.import_tasks: main.yml
+
+    - name: Try the ports
+      ansible.builtin.import_tasks: ports.yml
+
+- name: List what stands in the way
+  ansible.builtin.import_tasks: cluster.yml
+  vars:
+    _zk_migration_goal: preflight
