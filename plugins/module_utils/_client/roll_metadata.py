@@ -6,6 +6,7 @@ import json
 from typing import Any, Iterable, Iterator, Mapping, NamedTuple, Sequence
 
 from .._model.partitions import MIN_ISR, MinIsr, Partition, State, parse_assignment
+from .roll_changes import changed_since
 from .session import Session
 
 
@@ -47,6 +48,11 @@ class Metadata:
         doomed = self.session.children(f"{self.chroot}/admin/delete_topics")
         return sorted(set(self.session.children(f"{self.chroot}/brokers/topics")).difference(doomed))
 
+    def changed_topics(self, topics: Sequence[str], zxid: int) -> list[str]:
+        """Those that were created, extended or reassigned after this transaction."""
+        changed = changed_since(self.session, zxid, [self._topic_path(topic) for topic in topics])
+        return [topic for topic in topics if self._topic_path(topic) in changed]
+
     def partitions(self, topics: Sequence[str]) -> list[Partition]:
         answers = self.session.get_all(map(self._topic_path, topics))
         return [
@@ -58,14 +64,16 @@ class Metadata:
 
     def with_requested_moves(self, partitions: Iterable[Partition]) -> Iterator[Partition]:
         """Add the reassignments that old tools ask for in a znode of their own."""
-        requests = self._json("/admin/reassign_partitions").get("partitions", ())
-        targets = {(request["topic"], request["partition"]): request["replicas"] for request in requests}
+        targets = self._requested_moves()
         for partition in partitions:
             if target := targets.get(partition[:2]):
                 replicas = tuple(dict.fromkeys([*partition.replicas, *target]))
                 yield partition._replace(replicas=replicas, is_moving=True)
             else:
                 yield partition
+
+    def topics_with_requested_moves(self) -> set[str]:
+        return {topic for topic, _ in self._requested_moves()}
 
     def states(self, partitions: Sequence[Partition]) -> dict[Partition, State]:
         paths = (f"{self._topic_path(each.topic)}/partitions/{each.number}/state" for each in partitions)
@@ -81,6 +89,10 @@ class Metadata:
             cluster_default,
             in_files,
         )
+
+    def _requested_moves(self) -> dict[tuple[str, int], list[int]]:
+        requests = self._json("/admin/reassign_partitions").get("partitions", ())
+        return {(request["topic"], request["partition"]): request["replicas"] for request in requests}
 
     def _min_isr_of(self, kind: str, names: Sequence[str]) -> dict[str, int]:
         answers = self.session.get_all(f"{self.chroot}/config/{kind}/{name}" for name in names)

@@ -40,8 +40,8 @@ def health_findings(
     if lagging:
         brokers = sorted({broker for behind in lagging.values() for broker in behind})
         findings.append(
-            f"Kafka has {counted(list(lagging))} with a replica out of the ISR, on broker {some_of(brokers)}: "
-            "wait for it to catch up, or name it in zk_migration_excused_brokers."
+            f"Kafka has {counted(list(lagging))} with a replica out of the ISR, on broker "
+            f"{some_of(brokers)}: wait for it to catch up, or name it in zk_migration_excused_brokers."
         )
     if moving:
         findings.append(

@@ -1,0 +1,22 @@
+"""The line that says where a roll stands."""
+
+from __future__ import annotations
+
+from .partitions import some_of
+from .roll_types import Plan
+
+
+def progress_line(plan: Plan, index: int, now: float) -> str:
+    """For the time when the batch with this index is in flight."""
+    batches = plan["batches"]
+    done, left = sum(map(len, batches[:index])), sum(map(len, batches[index + 1 :]))
+    line = f"{done} done, {len(batches[index])} in flight ({some_of(batches[index])}), {left} left"
+    if index:
+        line += f", about {_duration((now - plan['id']) / index * (len(batches) - index))} to go"
+    return line + "."
+
+
+def _duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{seconds:.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"

@@ -1,0 +1,111 @@
+"""The edit of server.properties that goes with a restart, and its undoing."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Iterable, Mapping
+
+from .._host import files
+from .._host.install import Install
+from .._host.journal import Event, Journal
+from .._model.endpoints import ConnectString
+from .._model.errors import MigrationError
+from .._model.properties import Properties
+
+CONNECT = "zookeeper.connect"
+
+_SECRET = re.compile(r"password|passwd|secret|jaas|token|credential|user\.info|\.key$|private", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Change:
+    settings: Mapping[str, str | None]  # None removes a key
+    revert: bool = False  # undo our edit of these keys; the values serve where there was none
+    by_others: bool = False  # the user's own tasks make the edit
+
+    def applied(self, current: Properties, journal: Journal) -> Properties:
+        original = self._original(journal) if self.revert else None
+        return current.reverted(original, self.settings) if original else current.edited(self.settings)
+
+    def is_needed(self, install: Install) -> bool:
+        current = files.read_properties(install.config)
+        if self.by_others:
+            return not _agrees(current.values, self.settings)
+        return self.applied(current, install.journal).values != current.values
+
+    def make(self, install: Install, backup: Path) -> None:
+        """Journal first, so that no edit of ours is ever unrecorded. `backup` is from before the restart."""
+        current = files.read_properties(install.config)
+        if self.by_others and self.is_needed(install):
+            raise MigrationError(
+                f"After zk_migration_roll_edit_tasks, {install.config} still lacks the wanted value of "
+                f"{', '.join(self.settings)}. Correct those tasks."
+            )
+        wanted = current if self.by_others else self.applied(current, install.journal)
+        before = files.read_properties(backup).values
+        if self.revert:
+            install.journal.record("reverted", settings=_shown(wanted.values, self.settings))
+        elif self.settings:
+            settings, previous = _shown(wanted.values, self.settings), _shown(before, self.settings)
+            install.journal.record(
+                "edited", settings=settings, previous=previous, keys=list(self.settings), backup=str(backup)
+            )
+        if bytes(wanted) != bytes(current):
+            files.write(install.config, bytes(wanted))
+
+    def _original(self, journal: Journal) -> Properties | None:
+        """The config before our edit. Of several, the newest that leads where we are asked to go."""
+        edits = [
+            event
+            for event in journal.events()
+            if event["event"] == "edited" and set(self.settings) <= set(event["keys"])
+        ]
+        backups = [files.read_properties(path) for edit in edits if (path := Path(edit["backup"])).is_file()]
+        fitting = [each for each in backups if _agrees(each.values, self.settings, loosely=True)]
+        if fitting:
+            return fitting[-1]
+        # A broker may spell the same servers differently. A backup that has the edit in it is of no use.
+        return next((each for each in backups if not _has_an_edit(each, edits, self.settings)), None)
+
+
+def restore(install: Install, restarting: Event) -> None:
+    """Put back what this restart changed, and make the journal's last word on edits true again."""
+    current = files.read_properties(install.config)
+    original = files.read_properties(Path(restarting["backup"]))
+    keys = {*current.values, *original.values} if restarting["keys"] is None else restarting["keys"]
+    restored = current.reverted(original, keys)
+    if bytes(restored) != bytes(current):
+        files.write(install.config, bytes(restored))
+    if earlier := restarting["earlier_edit"]:
+        install.journal.record("edited", **earlier)
+    elif install.journal.last("edited"):
+        install.journal.record("reverted", settings=_shown(restored.values, restarting["keys"] or ()))
+
+
+def standing_edit(journal: Journal) -> dict[str, object] | None:
+    last = journal.last("edited", "reverted")
+    if not last or last["event"] != "edited":
+        return None
+    return {name: value for name, value in last.items() if name not in ("format", "time", "event")}
+
+
+def _has_an_edit(backup: Properties, edits: list[Event], keys: Iterable[str]) -> bool:
+    return any(
+        key in edit["settings"] and backup.values.get(key) == edit["settings"][key] for edit in edits for key in keys
+    )
+
+
+def _agrees(values: Mapping[str, str], settings: Mapping[str, str | None], *, loosely: bool = False) -> bool:
+    def is_same(key: str, wanted: str | None) -> bool:
+        if key == CONNECT and wanted and values.get(key):
+            found, asked = (set(ConnectString.parse(text).endpoints) for text in (values[key], wanted))
+            return bool(found & asked) if loosely else found == asked
+        return values.get(key) == wanted
+
+    return all(is_same(key, wanted) for key, wanted in settings.items())
+
+
+def _shown(values: Mapping[str, str], keys: Iterable[str]) -> dict[str, str | None]:
+    return {key: values.get(key) for key in keys if not _SECRET.search(key)}

@@ -1,0 +1,71 @@
+"""What the roll's planner needs to know of the broker on this host."""
+
+from __future__ import annotations
+
+import math
+import time
+from typing import Iterator
+
+from .._host import service
+from .._host.broker import Broker
+from .._host.install import Install
+from .._model.endpoints import ConnectString
+from .._model.errors import MigrationError
+from .._model.partitions import MIN_ISR
+from .._model.roll_types import BrokerReport
+from .restart import STAGES, identity, is_interrupted
+from .restart_config import CONNECT, Change
+
+_FRESH_SECONDS = 120
+
+
+def inspect(install: Install, change: Change) -> BrokerReport:
+    broker = Broker(install)
+    if CONNECT not in broker.settings:
+        raise MigrationError(f"{install.config} has no {CONNECT}, and a KRaft cluster cannot be rolled")
+    journal, process = install.journal, broker.process
+    last = journal.last(*STAGES) or {}
+    stage = last.get("event")
+    is_the_journalled = process is not None and identity(process) == last.get("process")
+    was_started = stage == "started" and is_the_journalled
+    is_ours = was_started or (stage == "stopping" and process is not None and not is_the_journalled)
+    started_at = process.started_at() if process else None
+    # The kernel gives a start time that is up to a second early.
+    read_config_by = last["time"] if was_started else (started_at or math.inf) + 1
+    new_min_isr = change.settings.get(MIN_ISR) or "1"
+    return BrokerReport(
+        id=broker.id,
+        cluster_id=broker.cluster_id,
+        zookeeper=broker.settings[CONNECT],
+        min_isr=max(int(broker.settings.get(MIN_ISR, 1)), int(new_min_isr) if new_min_isr.isdecimal() else 1),
+        problems=list(_problems(broker, change)),
+        needs_edit=change.is_needed(install),
+        is_stale=install.config.stat().st_mtime > read_config_by,
+        started_at=started_at,
+        is_interrupted=is_interrupted(journal),
+        was_told_to_stop=stage == "stopping",
+        is_ours=is_ours,
+        is_fresh=is_ours and time.time() - last["time"] < _FRESH_SECONDS,
+        roll=(journal.last("restarting") or {}).get("roll"),
+        has_finished=stage == "started" and not last["setback"],
+        stop_limit=_stop_limit(install),
+    )
+
+
+def _problems(broker: Broker, change: Change) -> Iterator[str]:
+    for key in change.settings.keys() & broker.overrides.keys():
+        yield f"its command line sets {key} with --override, which beats the file. Move it to the file."
+    for key in change.settings.keys() & {"broker.id", "node.id"}:
+        if change.settings[key] != str(broker.id):
+            yield f"a broker cannot change its {key}. Take that out of the settings."
+    if CONNECT in change.settings:
+        old, new = (ConnectString.parse(each[CONNECT] or "") for each in (broker.settings, change.settings))
+        if broker.process and old.chroot != new.chroot:
+            yield f"the new {CONNECT} changes the chroot from {old.chroot or '/'}. Keep the chroot."
+
+
+def _stop_limit(install: Install) -> str | None:
+    if not install.service.is_unit:
+        return None
+    limit = service.unit_property(str(install.service.name), "TimeoutStopUSec")
+    return None if limit in ("0", "infinity") else limit

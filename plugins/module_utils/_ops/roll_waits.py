@@ -1,0 +1,231 @@
+"""The waits around one batch: until it may stop, until it is gone, and until it is back."""
+
+from __future__ import annotations
+
+import time
+from dataclasses import dataclass
+from typing import Any, Callable, Mapping, NoReturn
+
+from .._client.roll_metadata import Metadata
+from .._client.session import Unavailable, connect
+from .._host.waiting import SLICE_SECONDS, StillWaiting, poll
+from .._model.endpoints import ConnectString
+from .._model.errors import MigrationError
+from .._model.partitions import MinIsr, Partition, counted, some_of
+from .._model.roll_plan import imbalance
+from .._model.roll_progress import progress_line
+from .._model.roll_safety import Obstacle, Rules, described
+from .._model.roll_types import Clearance
+from .roll_store import Store
+
+# How long a start may take before we first look at whether the process still lives.
+_LEAST_PATIENCE_SECONDS = 10
+_SAMPLE = 100
+
+
+@dataclass(frozen=True)
+class Limits:
+    stop_timeout: float
+    start_timeout: float
+    stall_timeout: float
+    soak: float
+
+
+class Batch:
+    """One call's work. A wait that outlasts `SLICE_SECONDS` goes on in the next call, from `resume`."""
+
+    metadata: Metadata
+
+    def __init__(
+        self, store: Store, plan_id: float, hosts: list[str], limits: Limits, resume: Mapping[str, Any]
+    ) -> None:
+        self._store = store
+        self._progress = store.load(plan_id)
+        self._plan = self._progress["plan"]
+        if not any(set(hosts) == set(batch) for batch in self._plan["batches"]):
+            raise MigrationError(f"The plan has no batch of {some_of(hosts)}. Run again, to plan anew.")
+        self._index = next(n for n, batch in enumerate(self._plan["batches"]) if hosts[0] in batch)
+        self._is_last = self._index == len(self._plan["batches"]) - 1
+        self._hosts = {self._plan["ids"][host]: host for host in hosts}
+        self._limits = limits
+        self._resume = {"since": time.time(), "advanced_at": time.time(), **resume}
+        self._slice_ends = time.time() + SLICE_SECONDS
+
+    def run(self, step: Callable[[], dict[str, Any]]) -> dict[str, Any]:
+        address = ConnectString.parse(self._progress["zookeeper"])
+        try:
+            with connect(address.endpoints) as session:
+                self.metadata = Metadata(session, address.chroot)
+                session.sync()
+                return step()
+        except Unavailable as error:
+            self._go_on_unless_stalled(f"an answer ({str(error).rstrip('.')})", None)
+
+    def clear(self) -> dict[str, Any]:
+        """Wait until every partition can spare this batch."""
+        while True:
+            began = time.time()
+            epochs = self._epochs()
+            stopping = {broker for broker in epochs if self._hosts[broker] not in self._plan["adopted"]}
+            hindrance, size = self._hindrance(stopping) if stopping else ("", 0)
+            if not hindrance:
+                break
+            if time.time() > self._slice_ends:
+                self._go_on_unless_stalled(hindrance, size)
+            time.sleep(max(0.1, time.time() - began))
+        self._progress["epochs"] = {str(broker): epochs[broker] for broker in stopping}
+        self._store.save(self._progress)
+        plan = self._plan
+        clearance = Clearance(
+            hosts=list(self._hosts.values()),
+            adopted=plan["adopted"],
+            excused_down=plan["excused_down"],
+            roll=plan["roll"],
+            excused=plan["excused_brokers"] + plan["excused_topics"],
+        )
+        return {"clearance": clearance, "lines": [self._line()]}
+
+    def gone(self) -> dict[str, Any]:
+        """Wait for the old registrations to go: a broker that starts and meets its own exits."""
+
+        def lingering() -> list[str]:
+            old = self._progress["epochs"]
+            return [self._hosts[id_] for id_, epoch in self._epochs().items() if epoch == old.get(str(id_))]
+
+        poll(lambda: not lingering(), SLICE_SECONDS, 0.02)
+        if hosts := lingering():
+            if time.time() - self._resume["since"] > self._limits.stop_timeout:
+                raise MigrationError(
+                    f"{some_of(hosts)} did not stop within zk_migration_roll_stop_timeout, and was not "
+                    "killed. Look at its log, then run again."
+                )
+            self._go_on(f"{some_of(hosts)} to shut down")
+        self._progress["stopped_at"] = time.time()
+        self._store.save(self._progress)
+        return {}
+
+    def back(self, setbacks: Mapping[str, str]) -> dict[str, Any]:
+        """Wait for the batch to register and to catch up, then soak. Slow starters come back as late."""
+        if "soak_ends" not in self._resume:
+            if late := self._await_registration(setbacks) or self._await_isrs():
+                return {"outcome": "late", "late": late}
+            if setbacks:
+                raise MigrationError(f"{_told(setbacks)} It is back in its ISRs, and the roll stops here.")
+            self._resume["soak_ends"] = time.time() + (0 if self._is_last else self._limits.soak)
+        soak_ends = self._resume["soak_ends"]
+        is_stopped = poll(self._store.stop_file.exists, min(SLICE_SECONDS, soak_ends - time.time()))
+        if is_stopped or self._is_last:
+            return {"outcome": "over", "lines": self._closing_lines()}
+        if time.time() < soak_ends:
+            self._go_on(f"{soak_ends - time.time():.0f} s more of soak time")
+        return {"outcome": "done"}
+
+    def _hindrance(self, stopping: set[int]) -> tuple[str, int]:
+        """What stands in the way, if anything, and how much of it there is."""
+        partitions = self._partitions(stopping)
+        in_files = {int(broker): value for broker, value in self._plan["min_isr_in_files"].items()}
+        rules = self._rules(self.metadata.min_isr({each.topic for each in partitions}, in_files))
+        states = self.metadata.states(partitions)
+        live, controller = self.metadata.broker_ids(), self.metadata.controller()
+        if controller is None:
+            return "Kafka to elect a controller", 1
+        goes_last = self._is_last and len(self._hosts) == 1
+        if controller in stopping and self._plan["is_controller_last"] and not goes_last:
+            raise MigrationError(
+                f"{self._hosts[controller]} has become the controller since the roll was planned. "
+                "Run again: the new plan puts it last."
+            )
+        obstacles = rules.obstacles(states, stopping, live)
+        if shared := [each for each in obstacles.get(Obstacle.SHARED, ()) if not each.is_moving]:
+            raise MigrationError(
+                f"Since the roll was planned, {some_of(list(self._hosts.values()))} have come to share "
+                f"{counted(shared)}. Run again, to plan anew."
+            )
+        if missing := sorted(set(self._plan["expected"]) - live):
+            return f"broker {some_of(missing)} to register again", len(partitions) + len(missing)
+        return described(obstacles), sum(map(len, obstacles.values()))
+
+    def _await_registration(self, setbacks: Mapping[str, str]) -> list[str]:
+        stopped_at, since = self._progress["stopped_at"], self._resume["since"]
+        # Looking at the processes takes a task on each host, so do it only when a start is slower than usual.
+        usual_ends = stopped_at + 1.5 * self._progress["longest_start"]
+        patience_ends = max(usual_ends, since + max(_LEAST_PATIENCE_SECONDS, (since - stopped_at) / 2))
+        poll(lambda: not self._unregistered(), min(patience_ends, self._slice_ends) - time.time(), 0.02)
+        if not (late := self._unregistered()):
+            if "fewest" not in self._resume:
+                self._resume["advanced_at"] = time.time()
+                self._progress["longest_start"] = max(self._progress["longest_start"], time.time() - stopped_at)
+                self._store.save(self._progress)
+            return []
+        if since - stopped_at > self._limits.start_timeout:
+            raise MigrationError(
+                f"{_told(setbacks)} {some_of(late)} did not register within zk_migration_roll_start_timeout. "
+                "It may be recovering its logs, so it was left running. Look, then run again.".strip()
+            )
+        if time.time() < min(patience_ends, stopped_at + self._limits.start_timeout):
+            self._go_on(f"{some_of(late)} to register")
+        return late
+
+    def _await_isrs(self) -> list[str]:
+        """Returns early with any broker that has dropped out again."""
+        rules, batch = self._rules(MinIsr()), set(self._hosts)
+
+        def behind(partitions: list[Partition]) -> list[Partition]:
+            states = self.metadata.states(partitions)
+            return [each for each, state in states.items() if rules.awaits(each, state, batch)]
+
+        lagging = behind(self._partitions(batch))
+        while lagging:
+            if late := self._unregistered():
+                return late
+            if time.time() > self._slice_ends:
+                self._go_on_unless_stalled(f"the batch to catch up on {counted(lagging)}", len(lagging))
+            # Polling a sample keeps the load on ZooKeeper small, however many partitions lag.
+            poll(lambda: not behind(lagging[:_SAMPLE]), min(2, self._slice_ends - time.time()))  # noqa: B023
+            lagging = behind(lagging)
+        return []
+
+    def _closing_lines(self) -> list[str]:
+        self._store.stop_file.unlink(missing_ok=True)
+        batches = self._plan["batches"]
+        done = sum(map(len, batches[: self._index + 1]))
+        left = sum(map(len, batches)) - done + len(self._plan["left_over"])
+        verdict = f"Brokers restarted: {done}, in {time.time() - self._plan['id']:.0f} s."
+        if left:
+            verdict += f" The roll stopped early, as asked, with {left} left. Run again to go on."
+        return [verdict, *imbalance(self.metadata.states(self.metadata.partitions(self.metadata.topics())))]
+
+    def _partitions(self, brokers: set[int]) -> list[Partition]:
+        return self._store.partitions_of(brokers, self.metadata, self._progress["zxid"])
+
+    def _rules(self, min_isr: MinIsr) -> Rules:
+        plan = self._plan
+        return Rules(min_isr, set(plan["excused_ids"]), set(plan["excused_topics"]), set(plan["written_off"]))
+
+    def _epochs(self) -> dict[int, int]:
+        return {broker: each.epoch for broker, each in self.metadata.registrations(self._hosts).items()}
+
+    def _unregistered(self) -> list[str]:
+        epochs = self._epochs()
+        return [host for broker, host in self._hosts.items() if broker not in epochs]
+
+    def _line(self) -> str:
+        return progress_line(self._plan, self._index, time.time())
+
+    def _go_on_unless_stalled(self, what: str, size: int | None) -> NoReturn:
+        """A wait has no time limit as long as what it waits for keeps shrinking."""
+        if size is not None and size < self._resume.get("fewest", size + 1):
+            self._resume.update(fewest=size, advanced_at=time.time())
+        elif time.time() - self._resume["advanced_at"] > self._limits.stall_timeout:
+            raise MigrationError(
+                f"The roll stopped at {some_of(list(self._hosts.values()))}, with no progress for "
+                f"zk_migration_roll_stall_timeout while waiting for {what}. Mend or excuse that; run again."
+            )
+        self._go_on(what)
+
+    def _go_on(self, what: str) -> NoReturn:
+        raise StillWaiting(f"{self._line()} Waiting for {what}.", **self._resume)
+
+
+def _told(setbacks: Mapping[str, str]) -> str:
+    return " ".join(f"{host}: {setback}" for host, setback in setbacks.items())

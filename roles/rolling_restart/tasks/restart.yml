@@ -1,0 +1,37 @@
+---
+- name: Wait until the partitions can spare the batch
+  kafka_ops.zk_migration.kafka_roll_monitor:
+    step: clear
+  register: _zk_migration_roll_cleared
+  delegate_to: "{{ _zk_migration_roll_probe }}"
+  run_once: true
+
+- name: Stop the batch
+  block:
+    - name: Edit the config and stop Kafka
+      kafka_ops.zk_migration.kafka_rolling_restart:
+        step: stop
+        clearance: "{{ _zk_migration_roll_cleared.clearance }}"
+
+    - name: Wait for the shutdown
+      kafka_ops.zk_migration.kafka_roll_monitor:
+        step: gone
+      delegate_to: "{{ _zk_migration_roll_probe }}"
+      run_once: true
+  rescue:
+    - name: Start whichever brokers did stop
+      kafka_ops.zk_migration.kafka_rolling_restart:
+        step: start
+
+    - name: End the roll
+      ansible.builtin.fail:
+        msg: The batch could not be stopped, for the reason above. Mend that, and run again.
+      run_once: true
+
+- name: Start Kafka
+  kafka_ops.zk_migration.kafka_rolling_restart:
+    step: start
+  register: _zk_migration_roll_started
+
+- name: Wait for the batch
+  ansible.builtin.import_tasks: await.yml

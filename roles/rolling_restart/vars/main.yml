@@ -1,0 +1,14 @@
+---
+_zk_migration_roll_settings: "{{ _zk_migration_roll.get('settings', zk_migration_roll_settings) }}"
+_zk_migration_roll_is_revert: "{{ _zk_migration_roll.revert | default(false) }}"
+
+_zk_migration_roll_probe: "{{ _zk_migration_roll_asked.probe_host | default(inventory_hostname) }}"
+_zk_migration_roll_hooks: "{{ _zk_migration_roll_asked.hooks }}"
+_zk_migration_roll_edit_steps: "{{ _zk_migration_roll_hooks.edit and ['back_up.yml'] + _zk_migration_roll_hooks.edit }}"
+_zk_migration_roll_batches: "{{ [] if ansible_check_mode else _zk_migration_roll_plan.batches | default([]) }}"
+
+# What follows each outcome of the wait for a batch.
+_zk_migration_roll_sequels:
+  late: [watch.yml]
+  done: "{{ _zk_migration_roll_hooks.after + ['next_batch.yml'] }}"
+  over: "{{ _zk_migration_roll_hooks.after + ['finish.yml'] }}"
