@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import re
-from typing import NamedTuple
+from typing import Iterable, NamedTuple
 
 from .errors import MigrationError
 
+CONNECT = "zookeeper.connect"
 DEFAULT_CLIENT_PORT = 2181
+_HIGHEST_PORT = 65535
 
 _ENDPOINT = re.compile(r"(?:\[(?P<bracketed>[^\]\s]+)\]|(?P<plain>[\w.-]+))(?::(?P<port>\d{1,5}))?")
 
@@ -19,12 +21,16 @@ class Endpoint(NamedTuple):
     @classmethod
     def parse(cls, text: str) -> Endpoint:
         match = _ENDPOINT.fullmatch(text.strip())
-        if not match:
+        if not match or int(match["port"] or 0) > _HIGHEST_PORT:
             raise MigrationError(f"{text!r} is not a host:port. An IPv6 address goes in brackets.")
         return cls(match["bracketed"] or match["plain"], int(match["port"] or DEFAULT_CLIENT_PORT))
 
     def __str__(self) -> str:
         return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
+
+
+def parse_all(texts: Iterable[str]) -> list[Endpoint]:
+    return [Endpoint.parse(text) for text in texts]
 
 
 class ConnectString(NamedTuple):

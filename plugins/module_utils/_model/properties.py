@@ -11,6 +11,7 @@ from .errors import MigrationError
 ENCODING = "latin-1"
 
 _BLANK = " \t\f"
+_TRIMMED = "".join(map(chr, range(ord(" ") + 1)))  # by String.trim
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 _PAIR = re.compile(r"((?:\\.|[^\\=: \t\f])*)([ \t\f]*[=:]?[ \t\f]*)(.*)", re.DOTALL)
 _ESCAPE = re.compile(r"\\(u.{0,4}|.)", re.DOTALL)
@@ -47,9 +48,7 @@ class Properties:
 
     def edited(self, settings: Mapping[str, str | None]) -> Properties:
         """Give each key its value where it stands, or at the end. ``None`` removes the key."""
-        entries = [
-            entry for entry in self._entries if entry.key is None or settings.get(entry.key, "") is not None
-        ]
+        entries = [entry for entry in self._entries if entry.key is None or settings.get(entry.key, "") is not None]
         in_force = {entry.key: index for index, entry in enumerate(entries)}
         newline = "\r\n" if "\r\n" in self._text() else "\n"
         added = ""
@@ -67,7 +66,7 @@ class Properties:
         return Properties(tuple(_entries(text + added)))
 
     def reverted(self, original: Properties, keys: Iterable[str]) -> Properties:
-        """Give the keys their original values, and the file its original bytes if nothing else has changed."""
+        """Give the keys their original values; and the file its original bytes, if nothing else changed."""
         before = original.values
         reverted = self.edited({key: before.get(key) for key in keys})
         untouched = reverted.values == before and reverted._remarks() == original._remarks()
@@ -90,7 +89,8 @@ def _entries(text: str) -> Iterator[_Entry]:
     lines = iter(_LINE.findall(text))
     for raw in lines:
         logical = raw.lstrip(_BLANK).rstrip("\r\n")
-        if not logical or logical[0] in "#!":
+        # A backslash alone continues nothing: the next line may still be a comment.
+        if logical in ("", "\\") or logical[0] in "#!":
             yield _Entry(raw)
             continue
         while _continues(logical):
@@ -98,7 +98,7 @@ def _entries(text: str) -> Iterator[_Entry]:
             raw += following
             logical = logical[:-1] + following.lstrip(_BLANK).rstrip("\r\n")
         key, separator, value = _PAIR.findall(logical)[0]
-        yield _Entry(raw, _unescape(key), _unescape(value).strip(_BLANK + "\r\n"), separator or "=")
+        yield _Entry(raw, _unescape(key), _unescape(value).strip(_TRIMMED), separator or "=")
 
 
 def _continues(line: str) -> bool:
@@ -109,8 +109,10 @@ def _closing(last: _Entry, newline: str) -> str:
     """What must follow a file's last line so that a line added after it stands alone."""
     line = _LINE.findall(last.text)[-1]
     body = line.rstrip("\r\n")
-    ending = "" if body != line else newline
-    return ending + newline if last.key is not None and _continues(body) else ending
+    ending = line[len(body) :]
+    # The blank line ends as this one does, since LF after a lone CR would be one line break.
+    blank_line = (ending or newline) if last.key is not None and _continues(body) else ""
+    return blank_line if ending else newline + blank_line
 
 
 def _unescape(text: str) -> str:
