@@ -54,6 +54,24 @@ requirements:
   - kazoo, on the controller only
 """
 
+    BOTH_ENSEMBLES = r"""
+options:
+  source:
+    description: The source's servers, as C(host:port). The first that answers is used.
+    type: list
+    elements: str
+    required: true
+  dests:
+    description: The dest's servers, as C(host:port).
+    type: list
+    elements: str
+    required: true
+  chroot:
+    description: Kafka's chroot. With none, its subtree is the znodes that it keeps at the root.
+    type: str
+    default: ""
+"""
+
     RESUME = r"""
 options:
   resume:

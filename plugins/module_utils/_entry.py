@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import base64
 import sys
-from contextlib import nullcontext
-from pathlib import Path
+from contextlib import ExitStack
+from tempfile import NamedTemporaryFile
 from typing import Any, Callable
 
 from ansible.module_utils.basic import AnsibleModule
@@ -26,21 +26,26 @@ INSTALL: dict[str, Any] = {
 }
 RUN_ID: dict[str, Any] = {"run_id": {"type": "str"}}
 KAZOO: dict[str, Any] = {"kazoo_zip": {"type": "str", "no_log": True}}
+BOTH_ENSEMBLES: dict[str, Any] = {
+    "source": {"type": "list", "elements": "str", "required": True},
+    "dests": {"type": "list", "elements": "str", "required": True},
+    "chroot": {"type": "str", "default": ""},
+}
 RESUME: dict[str, Any] = {"resume": {"type": "dict", "default": {}}}
 
 
-def run_module(
-    call: Callable[[AnsibleModule], dict[str, Any]], argument_spec: dict[str, Any], **rules: Any
-) -> None:
+def run_module(call: Callable[[AnsibleModule], dict[str, Any]], argument_spec: dict[str, Any], **rules: Any) -> None:
     """Parse the arguments, make the call, and turn its result or its refusal into Ansible's."""
     module = AnsibleModule(argument_spec=argument_spec, supports_check_mode=True, **rules)
     run_id = None if module.check_mode else module.params.get("run_id")
     try:
-        if kazoo_zip := module.params.get("kazoo_zip"):
-            archive = Path(module.tmpdir, "kazoo.zip")
-            archive.write_bytes(base64.b64decode(kazoo_zip))
-            sys.path.insert(0, str(archive))
-        with run_lock.step(run_id) if run_id else nullcontext():
+        with ExitStack() as stack:
+            if kazoo_zip := module.params.get("kazoo_zip"):
+                archive = stack.enter_context(NamedTemporaryFile(suffix=".zip", buffering=0))
+                archive.write(base64.b64decode(kazoo_zip))
+                sys.path.insert(0, archive.name)
+            if run_id:
+                stack.enter_context(run_lock.step(run_id))
             result = call(module)
     except StillWaiting as waiting:
         module.exit_json(changed=waiting.changed, waiting_for=str(waiting), resume=waiting.resume)

@@ -131,9 +131,7 @@ def parse_subtree(path: str | None) -> Subtree | None:
 
 def open_store(data_dir: str, data_log_dir: str | None) -> Store:
     store = Store(data_dir, data_log_dir)
-    for directory, option, setting in zip(
-        store.directories, ("data_dir", "data_log_dir"), ("dataDir", "dataLogDir")
-    ):
+    for directory, option, setting in zip(store.directories, ("data_dir", "data_log_dir"), ("dataDir", "dataLogDir")):
         if not directory.is_dir():
             raise MigrationError(
                 f"There is no directory {directory}. Set {option} to the {setting} in the server's zoo.cfg."
@@ -148,9 +146,7 @@ def read_tail(module: AnsibleModule) -> dict[str, Any]:
     subtree = parse_subtree(options["subtree"])
     store = open_store(options["data_dir"], options["data_log_dir"])
     if not options["data_log_dir"] and not store.has_logs():
-        module.warn(
-            f"{store.directories[0]} holds no log. If zoo.cfg sets dataLogDir, set data_log_dir to it."
-        )
+        module.warn(f"{store.directories[0]} holds no log. If zoo.cfg sets dataLogDir, set data_log_dir to it.")
     # The zxid is read last, so that on a running server no transaction is newer than it.
     transactions = [
         {

@@ -28,12 +28,14 @@ class RemoteAction(ActionBase):  # type: ignore[misc]
         """Override this to add to the arguments or to work on the result."""
         return self.call_module(args, task_vars)
 
-    def call_module(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
+    def call_module(self, args: dict[str, Any], task_vars: dict[str, Any], name: str | None = None) -> dict[str, Any]:
         changed = False
         while True:
-            result: dict[str, Any] = self._execute_module(module_args=args, task_vars=task_vars)
+            result: dict[str, Any] = self._execute_module(name, args, task_vars=task_vars)
             changed = changed or result.get("changed", False)
             if "waiting_for" not in result:
+                if summary := result.pop("summary", None):
+                    self.say(summary)
                 return {**result, "changed": changed}
             self.say(f"[{self._task.delegate_to or task_vars['inventory_hostname']}] {result['waiting_for']}")
             args = {**args, "resume": result["resume"]}
@@ -42,13 +44,27 @@ class RemoteAction(ActionBase):  # type: ignore[misc]
         """Print at once, as plain text, under any callback and in AWX."""
         Display().display(text)
 
+    def refuse(self, headline: str, reasons: Iterable[str]) -> dict[str, Any]:
+        return {"failed": True, "changed": False, "msg": "\n".join([headline, *(f"- {r}" for r in reasons)])}
 
-def kazoo_zip() -> str:
-    """The controller's kazoo, as the module option of that name."""
+
+class KazooAction(RemoteAction):
+    """For a module that opens sessions with ZooKeeper."""
+
+    def perform(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
+        return self.call_module({**args, "kazoo_zip": kazoo_zip()}, task_vars)
+
+
+def kazoo_package() -> Path:
     spec = importlib.util.find_spec("kazoo")
     if spec is None or spec.origin is None:
         raise AnsibleActionFail("The controller lacks kazoo. Run, in Ansible's Python: pip install kazoo")
-    package = Path(spec.origin).parent
+    return Path(spec.origin).parent
+
+
+def kazoo_zip() -> str:
+    """The controller's kazoo, as the module option of that name."""
+    package = kazoo_package()
     sources = (path for path in package.rglob("*.py") if not path.parent.name.startswith("test"))
     return zipped((str(path.relative_to(package.parent)), path.read_bytes()) for path in sources)
 

@@ -16,7 +16,7 @@ _IN_FLIGHT = 200
 
 
 class Session:
-    """Reads with a timeout on every call, and `MigrationError` for every failure. Paths include the chroot."""
+    """Reads with a timeout on each call, and `MigrationError` for each failure. Paths include the chroot."""
 
     def __init__(self, client: Any, where: str) -> None:
         self.client = client
@@ -25,6 +25,11 @@ class Session:
     @property
     def id(self) -> int:
         return int(self.client.client_id[0])
+
+    @property
+    def last_zxid(self) -> int:
+        """Where the server stood at its last answer."""
+        return int(self.client.last_zxid)
 
     def sync(self) -> None:
         """Have this server catch up with its leader."""

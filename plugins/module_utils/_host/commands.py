@@ -56,9 +56,7 @@ class Command:
             self._output.seek(0)
             output = self._output.read().decode(errors="replace")
         if self._process.returncode != 0:
-            raise MigrationError(
-                f"{self._label} failed with status {self._process.returncode}: {output.strip()}"
-            )
+            raise MigrationError(f"{self._label} failed with status {self._process.returncode}: {output.strip()}")
         return output
 
 

@@ -81,11 +81,7 @@ class Install:
         if bool(start) != bool(stop):
             prefix = f"zk_migration_{product.role}"
             raise MigrationError(f"Set both {prefix}_start_command and {prefix}_stop_command, or neither.")
-        name = (
-            None
-            if start
-            else _find_service(product, config, options.get("service"), remembered.get("service"))
-        )
+        name = None if start else _find_service(product, config, options.get("service"), remembered.get("service"))
         return cls(product, config, Service(name, start, stop), journal)
 
     def process(self) -> Process | None:
@@ -114,11 +110,7 @@ def _find_config(product: Product, given: str | None, remembered: str | None) ->
         return Path(remembered)
     found = in_use or {path.resolve(): path for path in map(Path, product.usual_configs) if path.is_file()}
     if len(found) != 1:
-        cause = (
-            f"could be {_listed(found)}"
-            if found
-            else f"is in no usual place, and {product.name} is not running"
-        )
+        cause = f"could be {_listed(found)}" if found else f"is in no usual place, and {product.name} is not running"
         raise MigrationError(f"{product.name}'s config {cause}. Set {variable}.")
     return next(iter(found.values()))
 
@@ -134,8 +126,7 @@ def _find_service(product: Product, config: Path, given: str | None, remembered:
         # A JVM started by hand sits in sshd's or cron's unit, which is not ours to stop.
         unit = process.systemd_unit()
         is_its_own = unit and (
-            re.search("zookeeper|kafka|confluent", unit)
-            or service.unit_property(unit, "MainPID") == str(process.pid)
+            re.search("zookeeper|kafka|confluent", unit) or service.unit_property(unit, "MainPID") == str(process.pid)
         )
         found = [unit] if unit and is_its_own else []
     else:

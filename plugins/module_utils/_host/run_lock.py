@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Iterator, NamedTuple, TextIO
 
 from .._model.errors import MigrationError
+from .waiting import SLICE_SECONDS, StillWaiting, poll
 
 LEASE_SECONDS = 30
 
@@ -28,9 +29,7 @@ class Holder(NamedTuple):
 
 
 def refusal(run_id: str) -> MigrationError:
-    return MigrationError(
-        f"Another run is at work: {run_id}. Wait for it to end, or stop it, then run again."
-    )
+    return MigrationError(f"Another run is at work: {run_id}. Wait for it to end, or stop it, then run again.")
 
 
 @contextmanager
@@ -41,7 +40,16 @@ def step(run_id: str) -> Iterator[None]:
         try:
             yield
         finally:
-            _renew(run_id)
+            with _locked(_HOLDER, fcntl.LOCK_EX) as file:
+                if file.read() == run_id:
+                    _HOLDER.touch()
+
+
+@contextmanager
+def alone() -> Iterator[None]:
+    """Wait for any other call that did the same: one whose connection broke may still be at work."""
+    with _locked(_DIRECTORY / "alone", fcntl.LOCK_EX):
+        yield
 
 
 def holder() -> Holder | None:
@@ -52,6 +60,23 @@ def holder() -> Holder | None:
 
 def has_lapsed(lease: Holder) -> bool:
     return not lease.is_working and time.time() - lease.last_seen > LEASE_SECONDS
+
+
+def outwait(lease: Holder, last_seen: float | None, *, is_dead: bool) -> None:
+    """Clear another run's lock once it has lapsed. `last_seen` is from when this wait began."""
+    began = last_seen or lease.last_seen
+
+    def is_free() -> bool:
+        current = holder()
+        if current is None:
+            return True
+        if current.run_id != lease.run_id or (not is_dead and (current.is_working or current.last_seen != began)):
+            raise refusal(current.run_id)
+        return not current.is_working if is_dead else has_lapsed(current)
+
+    if not poll(is_free, SLICE_SECONDS):
+        raise StillWaiting(f"making sure that this run has ended: {lease.run_id}", last_seen=began)
+    release(lease.run_id)
 
 
 def release(run_id: str) -> None:

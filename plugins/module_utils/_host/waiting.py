@@ -12,7 +12,7 @@ SLICE_SECONDS = 10
 
 
 class StillWaiting(Exception):
-    """Ends a module's call. Its action plugin shows the message and calls again, with `resume` as an option."""
+    """Ends a module's call. Its action plugin shows the message, and calls again with `resume`."""
 
     def __init__(self, message: str, *, changed: bool = False, **resume: Any) -> None:
         super().__init__(message)

@@ -71,9 +71,7 @@ def _look_alike_around(log: LogFile, offset: int) -> int | None:
     return None
 
 
-def _look_alikes(
-    log: LogFile, pattern: re.Pattern[bytes], start: int, stop: int
-) -> Iterator[tuple[int, int]]:
+def _look_alikes(log: LogFile, pattern: re.Pattern[bytes], start: int, stop: int) -> Iterator[tuple[int, int]]:
     """The start and claimed end of all that looks like a record and starts in [start, stop)."""
     for base in range(max(start, FIRST_RECORD + 1), stop, _CHUNK):
         for match in pattern.finditer(log.read(base - 1, min(_CHUNK, stop - base) + HEAD_SIZE)):

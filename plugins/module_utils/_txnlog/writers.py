@@ -28,9 +28,7 @@ def tally_writers(oldest_first: Iterable[Transaction], subtree: Subtree) -> list
         if path is not None:
             before = writers.get(session)
             writes, closed = (before.writes, before.closed) if before else (0, False)
-            writers[session] = Writer(
-                session, transaction.zxid, transaction.time_ms, path, writes + 1, closed
-            )
+            writers[session] = Writer(session, transaction.zxid, transaction.time_ms, path, writes + 1, closed)
         if transaction.type == "closeSession" and session in writers:
             writers[session] = replace(writers[session], closed=True)
     return sorted(writers.values(), key=lambda writer: writer.last_zxid)

@@ -1,0 +1,88 @@
+"""Walking a subtree on the source and on its copies, side by side."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Iterator, Sequence
+
+from .._model.replica import Interval, Znode, difference
+from .._model.subtree import Subtree
+from .session import Session
+
+# Two requests a znode: kazoo can block for good with many more in flight on a lost connection.
+_BATCH = 100
+# Data and ACL come in separate answers, so a write between them can spoil one look.
+_LOOKS = 3
+_ENOUGH_DIFFERENCES = 10
+
+
+@dataclass
+class Comparison:
+    znodes: int = 0
+    differences: list[str] = field(default_factory=list)
+    ephemerals: dict[int, str] = field(default_factory=dict)  # one path of each owner
+
+
+def compare(source: Session, copies: Sequence[Session], subtree: Subtree) -> Comparison:
+    result = Comparison()
+    stack = [root or "/" for root in subtree.roots]
+    for paths in batches(stack):
+        originals, *copied = _read([source, *copies], paths)
+        stack += children(source, [path for path, node in zip(paths, originals) if node and node.stat.numChildren])
+        for copy, nodes in zip(copies, copied):
+            if suspects := [path for path, ours, theirs in zip(paths, nodes, originals) if ours != theirs]:
+                result.differences += _look_again(source, copy, suspects)
+                # The count of a busy parent's children proves nothing, so look for strays by name.
+                strays = set(children(copy, suspects)) - set(children(source, suspects))
+                for some in batches(sorted(strays)[:_BATCH]):
+                    result.differences += _look_again(source, copy, some)
+        for path, node in zip(paths, originals):
+            result.znodes += node is not None
+            if node and node.stat.ephemeralOwner:
+                result.ephemerals[node.stat.ephemeralOwner] = path
+        if len(result.differences) >= _ENOUGH_DIFFERENCES:
+            break
+    return result
+
+
+def batches(stack: list[str]) -> Iterator[list[str]]:
+    """Empty a stack of paths, to which the caller may add as it goes."""
+    while stack:
+        batch = stack[-_BATCH:]
+        del stack[-_BATCH:]
+        yield batch
+
+
+def children(session: Session, parents: Sequence[str]) -> list[str]:
+    listings = session.pipeline(session.client.get_children_async, parents)
+    paths = (f"{parent.rstrip('/')}/{name}" for parent, names in zip(parents, listings) for name in names or ())
+    # Each server keeps its own /zookeeper.
+    return [path for path in paths if path != "/zookeeper"]
+
+
+def _look_again(source: Session, copy: Session, paths: list[str]) -> list[str]:
+    found: dict[str, str] = {}
+    for _ in range(_LOOKS):
+        source.sync()
+        floor = source.last_zxid
+        [before] = _read([source], paths)
+        copy.sync()
+        [copied] = _read([copy], paths)
+        source.sync()
+        [after] = _read([source], paths)
+        during = Interval(floor, source.last_zxid)
+        looks = zip(paths, before, copied, after)
+        found = {path: how for path, *nodes in looks if (how := difference(nodes[0], nodes[1], nodes[2], during))}
+        if not (paths := list(found)):
+            break
+    return [f"On {copy.where}, {path} {how}." for path, how in found.items()]
+
+
+def _read(sessions: Sequence[Session], paths: Sequence[str]) -> list[list[Znode | None]]:
+    """Ask every server at once, then collect the answers."""
+    asked = [[(path, s.client.get_async(path), s.client.get_acls_async(path)) for path in paths] for s in sessions]
+    answers = (
+        [(session.result(data, path), session.result(acl, path)) for path, data, acl in requests]
+        for session, requests in zip(sessions, asked)
+    )
+    return [[Znode(data[0], data[1], acl[0]) if data and acl else None for data, acl in row] for row in answers]

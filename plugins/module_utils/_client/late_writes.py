@@ -1,0 +1,32 @@
+"""Writes that reached the source's copy of the subtree after the cut, and so never reached the dest."""
+
+from __future__ import annotations
+
+from typing import Iterator
+
+from .._model.subtree import Subtree
+from .compare import batches, children
+from .session import Session
+
+
+def find(source: Session, dest: Session, subtree: Subtree, cut: int) -> Iterator[str]:
+    """`cut` is a zxid that the dest is known to hold. The brokers' expiry on the source does not count."""
+    source.sync()
+    stack = list(subtree.roots)
+    for paths in batches(stack):
+        stats = {path: stat for path, stat in zip(paths, source.pipeline(source.client.exists_async, paths)) if stat}
+        stack += children(source, [path for path, stat in stats.items() if stat.numChildren])
+        touched = [path for path, stat in stats.items() if max(stat.mzxid, stat.pzxid) > cut]
+        for path, kept in zip(touched, dest.pipeline(dest.client.exists_async, touched)):
+            stat = stats[path]
+            if stat.mzxid > cut and not (kept and (kept.mzxid, kept.mtime) == (stat.mzxid, stat.mtime)):
+                yield f"{path} was {'created' if stat.czxid > cut else 'changed'}"
+            if stat.pzxid > cut:
+                yield from _deleted_under(source, dest, path, cut)
+
+
+def _deleted_under(source: Session, dest: Session, parent: str, cut: int) -> Iterator[str]:
+    gone = sorted(set(children(dest, [parent])) - set(children(source, [parent])))
+    for path, kept in zip(gone, dest.pipeline(dest.client.exists_async, gone)):
+        if kept and kept.czxid <= cut and not kept.ephemeralOwner:
+            yield f"{path} was deleted"

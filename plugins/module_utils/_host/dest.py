@@ -1,0 +1,129 @@
+"""The ZooKeeper server on a dest host: its files and its process."""
+
+from __future__ import annotations
+
+import os
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Collection
+
+from .._model import ensemble
+from .._model.endpoints import Endpoint
+from .._model.errors import MigrationError
+from .._model.facts import Serving
+from .._model.properties import Properties
+from .._txnlog.store import Store
+from . import files, four_letters
+from .install import Install
+from .waiting import poll
+
+_EXIT_SECONDS = 30
+# A start script may take a moment to launch the JVM.
+_LAUNCH_SECONDS = 3
+
+
+class Dest:
+    def __init__(self, install: Install) -> None:
+        self.install = install
+        self.journal = install.journal
+        settings = self.config().values
+        self.data_dir = self._directory(settings, "dataDir")
+        self.data_log_dir = self._directory(settings, "dataLogDir" if "dataLogDir" in settings else "dataDir")
+        self.store = Store(str(self.data_dir), str(self.data_log_dir))
+        self.myid_path = self.data_dir / "myid"
+        self._hidden_myid = self.data_dir / "myid.hidden-by-zk-migration"
+        if dynamic := settings.get("dynamicConfigFile"):
+            settings.update(files.read_properties(Path(dynamic)).values)
+        self.own_line = ensemble.members(settings).get(self.myid() or -1)
+        self.listens_on = self._client_address(settings)
+        self.client_ports = {
+            self.listens_on.port,
+            int(settings.get("secureClientPort", self.listens_on.port)),
+        }
+
+    @property
+    def local_endpoint(self) -> Endpoint:
+        host, port = self.listens_on
+        return Endpoint("127.0.0.1" if ensemble.is_wildcard(host) else host, port)
+
+    def config(self) -> Properties:
+        return files.read_properties(self.install.config)
+
+    def serving(self) -> Serving | None:
+        return four_letters.srvr(self.local_endpoint)
+
+    def mode(self) -> str | None:
+        serving = self.serving()
+        return serving["mode"] if serving else None
+
+    def await_mode(self, modes: Collection[str], timeout: float) -> bool:
+        """Wait until it serves in one of these modes; no longer once its process is gone."""
+        deadline = time.monotonic() + timeout
+        while not poll(lambda: self.mode() in modes, 1, interval=0.02):
+            if time.monotonic() > deadline or not poll(self.install.process, _LAUNCH_SECONDS):
+                return False
+        return True
+
+    def myid(self) -> int | None:
+        for path in (self.myid_path, self._hidden_myid):
+            with suppress(FileNotFoundError, ValueError):
+                return int(path.read_bytes())
+        return None
+
+    def hide_myid(self) -> None:
+        """Without it the server cannot start, be it by a reboot, a supervisor or a person."""
+        if os.path.lexists(self.myid_path):
+            files.move(self.myid_path, self._hidden_myid)
+
+    def show_myid(self) -> None:
+        if os.path.lexists(self._hidden_myid):
+            files.move(self._hidden_myid, self.myid_path)
+
+    def start(self) -> None:
+        if not self.install.process():
+            self.install.service.start()
+
+    def stop(self) -> None:
+        """Kill the server: it has no shutdown hook, so SIGTERM is no gentler, only slower."""
+        service = self.install.service
+        was_running = self.install.process() is not None
+        stopping = service.begin_stop()
+        if service.is_unit:
+            stopping.finish()  # From here on systemd will not restart it.
+        else:
+            self._kill()
+            try:
+                stopping.finish()
+            except MigrationError:
+                # Scripts complain of a server that is gone. One that is not must be heard.
+                if was_running and self.install.process():
+                    raise
+        self._kill()
+        for log in self.store.empty_logs():
+            files.move(log, files.unused_name(log.with_name(f"empty.{log.name}"), "aside"))
+
+    def move_data_aside(self, label: str) -> dict[str, str]:
+        """Leave the stopped server with no data, and return where each directory went."""
+        moved = {str(old): str(files.unused_name(old, label)) for old in self.store.directories if old.exists()}
+        for old, new in moved.items():
+            files.move(Path(old), Path(new))
+        return moved
+
+    def _kill(self) -> None:
+        if process := self.install.process():
+            process.kill()
+            if not poll(lambda: not process.is_alive(), _EXIT_SECONDS, interval=0.002):
+                raise MigrationError(f"ZooKeeper, process {process.pid}, outlives SIGKILL. Check its disk.")
+
+    def _directory(self, settings: dict[str, str], key: str) -> Path:
+        if not os.path.isabs(settings.get(key, "")):
+            raise MigrationError(f"{self.install.config} gives no absolute path as {key}. Give it one.")
+        return Path(settings[key])
+
+    def _client_address(self, settings: dict[str, str]) -> Endpoint:
+        if settings.get("clientPort", "").isdigit():
+            return Endpoint(settings.get("clientPortAddress", "0.0.0.0"), int(settings["clientPort"]))
+        if self.own_line and self.own_line.client:
+            return self.own_line.client
+        raise MigrationError(f"{self.install.config} has no clientPort. Give it one.")

@@ -1,0 +1,64 @@
+"""A dest's zoo.cfg in each of its forms, and the user's own settings beneath ours."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Sequence
+
+from .._model import zoo_cfg
+from .._model.ensemble import Server, members
+from .._model.properties import Properties
+from .._model.zoo_cfg import Observing, Settings
+from . import files
+from .dest import Dest
+from .journal import Event
+
+
+class DestConfig:
+    """Rests on the journal since this host was adopted: the event that backs its original files up."""
+
+    def __init__(self, dest: Dest) -> None:
+        self._dest = dest
+        events = dest.journal.events()
+        marks = [index for index, event in enumerate(events) if event["event"] in ("adopted", "restored")]
+        is_adopted = marks and events[marks[-1]]["event"] == "adopted"
+        self.events = events[marks[-1] :] if is_adopted else []
+        self.adoption = self.last("adopted")
+        self.current = dest.config()
+
+    def last(self, *names: str) -> Event | None:
+        return next((event for event in reversed(self.events) if event["event"] in names), None)
+
+    def original(self) -> Properties:
+        """The file with our edits undone, and everyone else's kept."""
+        if not self.adoption:
+            return self.current
+        backup = files.read_properties(Path(self.adoption["config_backup"]))
+        return self.current.reverted(backup, self._our_keys())
+
+    def observer_settings(self, wanted: Observing) -> Settings:
+        return zoo_cfg.observer_settings(self._own_settings(), self._dest.listens_on, wanted)
+
+    def participant_settings(self, servers: Sequence[Server]) -> Settings:
+        return zoo_cfg.participant_settings(self._own_settings(), self._dest.listens_on, servers)
+
+    def having(self, settings: Settings) -> Properties:
+        """The file with these settings of ours in place of any earlier ones."""
+        own = self.original().values
+        return self.current.edited({**{key: own.get(key) for key in self._our_keys()}, **settings})
+
+    def _own_settings(self) -> dict[str, str]:
+        own = self.original().values
+        # A whitelist in the file would replace the one that a JVM flag gives.
+        if flag := self.adoption and self.adoption["whitelist_flag"]:
+            own.setdefault(zoo_cfg.WHITELIST, flag)
+        return own
+
+    def _our_keys(self) -> list[str]:
+        written = [key for event in self.events for key in event.get("settings", ())]
+        return [*written, *filter(zoo_cfg.is_membership, self.current.values)]
+
+
+def is_observer_form(config: Properties, server_id: int | None) -> bool:
+    own_line = members(config.values).get(server_id or -1)
+    return own_line is not None and not own_line.votes

@@ -1,0 +1,194 @@
+"""Findings until the promotion."""
+
+from __future__ import annotations
+
+from typing import Iterator
+
+from .. import timing
+from ..endpoints import ConnectString
+from ..zxid import epoch_of, from_hex
+from .findings import PHASES, PROOFS, RESTORE, RETURNS, Finding
+from .situation import Situation
+
+_MOVING = ("preflight", "phase2", "phase3")
+_EVERYTHING = (*PHASES, *RETURNS, *PROOFS)
+_EXCUSE = "or name it in zk_migration_excused_brokers"
+# Transactions by which a dest may trail the source in one glance at both.
+_LAG_LIMIT = 1000
+
+
+def findings(situation: Situation) -> Iterator[Finding]:
+    for check in (_reach, _source, _dests, _versions, _undo, _brokers, _sessions, _writers, _agents):
+        yield from check(situation)
+
+
+def _reach(situation: Situation) -> Iterator[Finding]:
+    hosts = situation.hosts
+    if hosts.is_unsettled:
+        yield Finding(
+            "dest",
+            "A cutover is open, and Kafka may be without ZooKeeper. Run --tags phase3 or --tags rollback, "
+            "which settle it once most of the dests can be reached.",
+            _EVERYTHING,
+        )
+    for name, problem in hosts.closed_ports.items():
+        yield Finding(name, problem, ("preflight",))
+    for name, problem in hosts.unread_dests.items():
+        # Any one dest that we have journalled on can tell that no promotion has begun.
+        yield Finding(name, problem, (*PHASES, RESTORE) if hosts.route else _EVERYTHING)
+    for name, problem in hosts.unread_brokers.items():
+        if not hosts.is_excused(name):
+            text = f"{problem} If it is to stay behind, name it in zk_migration_excused_brokers."
+            yield Finding(name, text, (*_MOVING, *RETURNS) if hosts.brokers else _EVERYTHING)
+
+
+def _source(situation: Situation) -> Iterator[Finding]:
+    cluster = situation.cluster
+    if problem := cluster["source_problem"] or cluster["kafka_problem"]:
+        yield Finding("source", problem, _EVERYTHING)
+    if situation.is_sealed:
+        text = "Its copy of this cluster is sealed: the cluster has already moved. Check the inventory."
+        yield Finding("source", text, _EVERYTHING)
+    if kafka := cluster["kafka"]:
+        if kafka["in_kraft_migration"]:
+            yield Finding("Kafka", "It is migrating to KRaft. Finish or revert that first.", PHASES)
+        yield from (Finding("Kafka", text, ("phase3",)) for text in kafka["unhealthy"])
+
+
+def _dests(situation: Situation) -> Iterator[Finding]:
+    hosts, source = situation.hosts, situation.cluster["source"]
+    if (count := len(hosts.dests) + len(hosts.unread_dests)) not in (3, 5):
+        yield Finding("inventory", f"It has {count} dest hosts. Give it three or five.", PHASES)
+    if hosts.has_begun and not hosts.is_unsettled:
+        for name, reason in situation.dests_to_join.items():
+            yield Finding(name, f"{reason} Run --tags phase1.", ("phase2", "phase3"))
+    for name, dest in hosts.dests.items():
+        serving = dest["serving"]
+        if serving and serving["clients"] > 0 and not dest["adopted"]:
+            text = "Its ZooKeeper has clients, so its data is in use. Move them away, or stop it if they do not matter."
+            yield Finding(name, text, PHASES)
+        if not dest["logs_transactions"]:
+            text = "With observer.syncEnabled=false it keeps no log. Take that out of its JVM flags or its config."
+            yield Finding(name, f"{text} Then restart it.", PHASES)
+        ran_ahead = source and dest["accepted_epoch"] > epoch_of(source["zxid"])
+        is_voter = hosts.mode_of(name) in ("leader", "follower")
+        if dest["drift"] and (ran_ahead or is_voter) and situation.brokers_to_return and not hosts.is_unsettled:
+            yield Finding(
+                name,
+                "Something else has made it a voter while brokers point at it, so the two ensembles may have "
+                "diverged. See 'A dest was promoted by another tool' in docs/runbook.md.",
+                _EVERYTHING,
+            )
+        seen = situation.cluster["dests_serving"].get(str(hosts.endpoint_of(name)))
+        if source and seen and seen["mode"] == "observer" and source["zxid"] - seen["zxid"] > _LAG_LIMIT:
+            yield Finding(name, "It lags behind the source. Check its disk and its network.", ("phase3",))
+
+
+def _versions(situation: Situation) -> Iterator[Finding]:
+    source = situation.cluster["source"]
+    answers = source["serving"].values() if source else ()
+    newest = max((_numbers(answer["version"])[:2] for answer in answers if answer), default=())
+    for name, dest in situation.hosts.dests.items():
+        if dest["serving"]:
+            version = _numbers(dest["serving"]["version"])
+            text = f"It runs ZooKeeper {dest['serving']['version']}"
+            if version < (3, 6, 2) or version == (3, 9, 3):
+                yield Finding(name, f"{text}, which is not safe here. Install 3.8.5+ or 3.9.4+.", PHASES)
+            elif version[:2] < newest:
+                yield Finding(name, f"{text}, which is older than the source's. Upgrade it.", PHASES)
+
+
+def _undo(situation: Situation) -> Iterator[Finding]:
+    restart, shortest = situation.restart_seconds, situation.shortest_session_ms
+    if restart is None or shortest is None:
+        return
+    needed = timing.needed_session_timeout_ms(restart)
+    if situation.lengthened_session_ms:
+        yield Finding(
+            "dest",
+            f"So that an undo fits, it lengthens sessions from {shortest / 1000:g} s to {needed / 1000:g} s until the "
+            "promotion. Until then a dead broker is noticed that much later.",
+        )
+    elif shortest < needed:
+        yield Finding(
+            "dest",
+            f"An observer takes {restart:g} s to restart, so an undo needs sessions of {needed / 1000:g} s. Raise "
+            f"zk_migration_max_session_timeout_ms to {needed}; a dead broker is then noticed that much later.",
+            PHASES,
+        )
+    if situation.undo_timer is not None and situation.undo_timer < timing.SHORTEST_TIMER_SECONDS:
+        text = f"A broker's session is too short for an undo. Give it zookeeper.session.timeout.ms={needed}."
+        yield Finding("Kafka", text, ("phase3",))
+
+
+def _brokers(situation: Situation) -> Iterator[Finding]:
+    hosts, kafka = situation.hosts, situation.cluster["kafka"]
+    for name, broker in hosts.brokers.items():
+        chroot = ConnectString.parse(broker["connect"]).chroot
+        is_foreign = kafka and broker["cluster_id"] not in (None, kafka["cluster_id"])
+        if hosts.source_connect and (chroot != hosts.chroot or is_foreign):
+            yield Finding(name, "Its chroot or cluster id is another cluster's. Take it out of the inventory.", PHASES)
+        if broker["connect_is_overridden"]:
+            text = "It gets zookeeper.connect from --override, which we cannot edit. Move that into its config file."
+            yield Finding(name, text, PHASES)
+        if broker["journalled_connect"] not in (None, broker["connect"]):
+            yield Finding(name, "Something else has changed zookeeper.connect since we set it. Stop that tool.")
+        if broker["interrupted"]:
+            yield Finding(name, "Its restart was interrupted. Run --tags phase2, or rollback.", ("phase3",))
+        elif kafka and not situation.session_of(name) and not hosts.is_excused(name):
+            yield Finding(name, f"It is not registered in ZooKeeper. Start it, {_EXCUSE}.", ("preflight", "phase3"))
+    if situation.brokers_to_return:
+        for name in filter(situation.session_of, situation.brokers_to_move):
+            cause = "Its config names a source host" if situation.has_session_from_dest(name) else "It is on the source"
+            yield Finding(name, f"{cause}. Run --tags phase2.", ("phase3",))
+
+
+def _sessions(situation: Situation) -> Iterator[Finding]:
+    hosts, connected = situation.hosts, situation.cluster["dest_sessions"]
+    names = {broker["id"]: name for name, broker in hosts.brokers.items()}
+    for broker_id, session in situation.sessions.items():
+        where = names.get(broker_id, f"broker {broker_id}")
+        if broker_id not in names and not (situation.is_from_dest(session) and broker_id in hosts.excused_ids):
+            text = "It is registered, and we could not survey its host. Add that to the inventory, or stop it."
+            yield Finding(where, text, ("phase3",) if broker_id in hosts.excused_ids else _MOVING)
+        elif situation.is_from_dest(session) and session not in connected:
+            yield Finding(where, "Its session is connected to no dest. See whether it still runs.", ("phase3",))
+    if not situation.brokers_to_return:
+        for session, connection in connected.items():
+            text = "It uses an observer, which a rollback would stop. Point it at the source."
+            yield Finding(f"session {session} from {connection['address']}", text, (RESTORE,))
+
+
+def _writers(situation: Situation) -> Iterator[Finding]:
+    kafka = situation.cluster["kafka"]
+    registered = [from_hex(czxid) for czxid, _ in kafka["witness"]["brokers"].values()] if kafka else []
+    for writer in situation.source_writers:
+        session, path = writer["session"], writer["last_path"]
+        connection = situation.cluster["source_sessions"].get(session)
+        where = f"session {session}" + (f" from {connection['address']}" if connection else "")
+        is_late = not situation.brokers_to_move and writer["last_zxid"] > max(registered, default=0)
+        text = f"It wrote {path} through the source, and {'has ended' if writer['closed'] else 'is still open'}."
+        if session in situation.hosts.choices.stopped_writers or (writer["closed"] and not is_late):
+            yield Finding(where, f"{text} Make sure that its next run uses the dest.")
+        elif writer["closed"]:
+            fix = "Point that client at the dest, then name the session in zk_migration_stopped_writers."
+            yield Finding(where, f"{text} {fix}", ("phase3",))
+        else:
+            yield Finding(where, f"{text} Point that client at the dest, or stop it.", ("phase3",))
+
+
+def _agents(situation: Situation) -> Iterator[Finding]:
+    hosts = situation.hosts
+    if not hosts.choices.agents_acknowledged:
+        for name, facts in (*hosts.dests.items(), *hosts.brokers.items()):
+            for agent in facts["agents"]:
+                yield Finding(
+                    name,
+                    f"{agent} is active, and could put the old config back. Pause it, or give it each phase's "
+                    "settings and set zk_migration_agents_acknowledged=true.",
+                    PHASES,
+                )
+
+
+def _numbers(version: str) -> tuple[int, ...]:
+    return tuple(int(part) for part in version.split(".")[:3] if part.isdigit())

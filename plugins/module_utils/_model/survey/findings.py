@@ -1,0 +1,44 @@
+"""A finding: where, why, what to do, and which goals it stands in the way of."""
+
+from __future__ import annotations
+
+from typing import Iterable, NamedTuple, Sequence
+
+# Goals beside the tags: the end of phase 3, and the half of a rollback that follows the brokers' return.
+CONFIRM = "confirm"
+RESTORE = "restore"
+
+PHASES = ("preflight", "phase1", "phase2", "phase3")
+PROOFS = (CONFIRM, "verify", "cleanup")
+RETURNS = ("rollback", RESTORE)
+
+_NAMES_SHOWN = 5
+
+
+class Finding(NamedTuple):
+    where: str
+    text: str
+    blocks: Sequence[str] = ()
+
+
+def headline(goal: str) -> str:
+    special = {
+        CONFIRM: "Phase 3 is not complete.",
+        RESTORE: "The brokers are back on the source, but the dests cannot be restored yet.",
+        "preflight": "These stand in the way of the migration.",
+        "verify": "The migration cannot be verified.",
+    }
+    return special.get(goal, f"Refusing {goal}.")
+
+
+def lines(findings: Iterable[Finding]) -> list[str]:
+    """One line for all the hosts that have the same trouble."""
+    places: dict[str, list[str]] = {}
+    for finding in findings:
+        places.setdefault(finding.text, []).append(finding.where)
+    return [f"{listed(where)}: {text}" for text, where in places.items()]
+
+
+def listed(names: Sequence[str]) -> str:
+    more = len(names) - _NAMES_SHOWN
+    return ", ".join(names[:_NAMES_SHOWN]) + (f" and {more} more" if more > 0 else "")

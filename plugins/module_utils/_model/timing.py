@@ -1,0 +1,36 @@
+"""How long a cutover may take before its undo would come too late.
+
+A client pings every third of its session timeout, so the source may expire a broker two thirds of it
+after the cut. By then an observer must have restarted, and the broker must have found it.
+"""
+
+from __future__ import annotations
+
+import math
+
+# The Java client sleeps up to a second before each try, and a second more after a round.
+_RECONNECT_SECONDS = 2.2
+_MARGIN_SECONDS = 1.0
+# A restart that counts has more log to replay than the one that was timed.
+_RESTART_ALLOWANCE = 1.5
+
+SHORTEST_TIMER_SECONDS = 2.0
+_LONGEST_TIMER_SECONDS = 5.0
+
+
+def undo_timer(session_timeout_ms: int, restart_seconds: float) -> float:
+    """Seconds from blocking the clients until a guard gives up. A gate that passes takes a fraction of it."""
+    return min(_LONGEST_TIMER_SECONDS, session_timeout_ms / 1000 * 2 / 3 - _undo_seconds(restart_seconds))
+
+
+def needed_session_timeout_ms(restart_seconds: float) -> int:
+    return (math.floor((SHORTEST_TIMER_SECONDS + _undo_seconds(restart_seconds)) * 3 / 2) + 1) * 1000
+
+
+def start_patience(restart_seconds: float) -> float:
+    """Seconds after which a server that was started and does not serve counts as failed."""
+    return max(15.0, 5 * restart_seconds)
+
+
+def _undo_seconds(restart_seconds: float) -> float:
+    return _RESTART_ALLOWANCE * restart_seconds + _RECONNECT_SECONDS + _MARGIN_SECONDS

@@ -1,0 +1,69 @@
+"""The gate before a cutover: every dest is an observer whose copy of the subtree is the source's."""
+
+from __future__ import annotations
+
+import time
+from contextlib import ExitStack
+from typing import Collection, Iterator, Mapping, Sequence
+
+from .._client.compare import Comparison, compare
+from .._client.session import Session, connect
+from .._host import four_letters
+from .._model.endpoints import Endpoint
+from .._model.errors import MigrationError
+from .._model.subtree import Subtree
+from .._model.zxid import from_hex, opened_by, to_hex
+
+_LAG_SECONDS = 1
+
+
+def check_logs(logged: Mapping[str, str], mark: str) -> None:
+    if behind := {name: zxid for name, zxid in logged.items() if from_hex(zxid) < from_hex(mark)}:
+        ends = ", ".join(f"{name} at {zxid}" for name, zxid in behind.items())
+        raise MigrationError(
+            f"The source had reached {mark}, and a log read since then ends before that: {ends}. "
+            "That host lags, or has syncEnabled=false. Check its disk, its network and its JVM flags."
+        )
+
+
+def check_copies(
+    source: Sequence[Endpoint],
+    dests: Sequence[Endpoint],
+    subtree: Subtree,
+    server_ids: Collection[int] | None,
+) -> Comparison:
+    """With `server_ids`, every ephemeral znode must belong to a session that one of those servers opened."""
+    for dest, answer in four_letters.srvr_all(dests).items():
+        if not answer or answer["mode"] != "observer":
+            raise MigrationError(f"{dest} is not serving as an observer. Run --tags phase1.")
+    with ExitStack() as stack:
+        original = stack.enter_context(connect(source))
+        copies = [stack.enter_context(connect([dest])) for dest in dests]
+        original.sync()
+        for copy in copies:
+            copy.sync()
+        comparison = compare(original, copies, subtree)
+        lagging = list(_lagging(copies))
+    if comparison.differences:
+        raise MigrationError(
+            " ".join(comparison.differences[:10]) + " That copy is not the source's: on that host stop ZooKeeper, "
+            "move version-2 aside, and run --tags phase1."
+        )
+    if not comparison.znodes:
+        raise MigrationError(f"The source has nothing under {', '.join(subtree.roots)}. Check the chroot.")
+    if lagging:
+        raise MigrationError(f"{', '.join(lagging)} took over {_LAG_SECONDS} s to catch up. Check disk and network.")
+    for owner, path in comparison.ephemerals.items():
+        if server_ids is not None and opened_by(owner) not in server_ids:
+            raise MigrationError(
+                f"Session {to_hex(owner)} holds {path} through the source. Point that client at the dest, or stop it."
+            )
+    return comparison
+
+
+def _lagging(copies: Sequence[Session]) -> Iterator[str]:
+    for copy in copies:
+        began = time.monotonic()
+        copy.sync()
+        if time.monotonic() - began > _LAG_SECONDS:
+            yield copy.where
