@@ -3,7 +3,7 @@
 import socket
 import subprocess
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
@@ -21,9 +21,7 @@ PROPERTIES = {
 
 
 @contextmanager
-def running_server(
-    jars: Path, data_dir: Path, properties: dict[str, str], *, quorum: bool = False
-) -> Iterator[str]:
+def running_server(jars: Path, data_dir: Path, properties: dict[str, str], *, quorum: bool = False) -> Iterator[str]:
     """Yield the client address, and kill the server afterwards. Only a quorum, here of one, can reconfig."""
     client_port, quorum_port, election_port = _free_ports(3)
     settings = [f"dataDir={data_dir}", "tickTime=500", "initLimit=10", "syncLimit=5"]
@@ -36,6 +34,7 @@ def running_server(
     config = data_dir / "zoo.cfg"
     config.write_text("\n".join(settings))
     flags = [f"-D{name}={value}" for name, value in (PROPERTIES | properties).items()]
+    flags += jvm_flags
     command = ["java", "-Xmx256m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", *flags, "-cp", f"{jars}/*"]
     output = data_dir / "server.out"
     with (
@@ -65,9 +64,7 @@ def session(address: str) -> Iterator[KazooClient]:
 
 def _free_ports(count: int) -> list[int]:
     with ExitStack() as held:
-        return [
-            held.enter_context(socket.create_server((LOOPBACK, 0))).getsockname()[1] for _ in range(count)
-        ]
+        return [held.enter_context(socket.create_server((LOOPBACK, 0))).getsockname()[1] for _ in range(count)]
 
 
 def _is_serving(port: int) -> bool:
