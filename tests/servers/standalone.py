@@ -21,7 +21,9 @@ PROPERTIES = {
 
 
 @contextmanager
-def running_server(jars: Path, data_dir: Path, properties: dict[str, str], *, quorum: bool = False) -> Iterator[str]:
+def running_server(
+    jars: Path, data_dir: Path, properties: dict[str, str], *, quorum: bool = False, jvm_flags: Sequence[str] = ()
+) -> Iterator[str]:
     """Yield the client address, and kill the server afterwards. Only a quorum, here of one, can reconfig."""
     client_port, quorum_port, election_port = _free_ports(3)
     settings = [f"dataDir={data_dir}", "tickTime=500", "initLimit=10", "syncLimit=5"]
