@@ -1,0 +1,158 @@
+"""A broker's own steps, with a fake process that has the command line of Kafka's JVM."""
+
+import contextlib
+
+import pytest
+from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._host.install import KAFKA, Install
+from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._host.waiting import StillWaiting, poll
+from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._model.errors import MigrationError
+from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._ops import restart
+from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._ops.restart_config import Change
+from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._ops.restart_report import inspect
+
+ORIGINAL = b"# ours\r\nbroker.id=7\r\nzookeeper.connect = old1:2181,\\\r\n  old2:2181/kafka\r\nlog.dirs=/none"
+TO_DEST = Change({"zookeeper.connect": "new1:2181/kafka"})
+BACK = Change({"zookeeper.connect": "old2:2181,old1:2181/kafka"}, revert=True)
+FAKE_KAFKA = 'until [ -e "$1.exit" ]; do sleep 0.01; done; rm "$1.exit"'
+
+
+@pytest.fixture
+def discover(tmp_path):
+    config = tmp_path / "server.properties"
+    config.write_bytes(ORIGINAL)
+    (tmp_path / "java").symlink_to("/bin/sh")
+
+    def with_commands(**commands):
+        options = {
+            "state_dir": str(tmp_path),
+            "config": str(config),
+            "start_command": f"{tmp_path}/java -c '{FAKE_KAFKA}' kafka.Kafka {config} &",
+            "stop_command": f"touch {config}.exit",
+        }
+        return Install.discover(KAFKA, options | commands)
+
+    install = with_commands()
+    install.service.start()
+    assert poll(install.process, 10)
+    yield with_commands
+    crash(install)
+
+
+@pytest.fixture
+def install(discover):
+    return discover()
+
+
+def crash(install):
+    if process := install.process():
+        process.kill()
+        assert poll(lambda: not process.is_alive(), 10)
+
+
+def start(install):
+    for _ in range(50):
+        with contextlib.suppress(StillWaiting):
+            return restart.start(install, 600)
+    pytest.fail("the old process never exited")
+
+
+def restart_with(install, change):
+    restart.stop(install, change)
+    assert restart.is_interrupted(install.journal)
+    assert start(install)
+    assert not restart.is_interrupted(install.journal)
+
+
+def last_word(install):
+    return install.journal.last("edited", "reverted")
+
+
+def test_a_restart_edits_and_a_revert_restores_every_byte(install):
+    old = install.process()
+    restart_with(install, TO_DEST)
+    assert install.process() not in (None, old)
+    assert last_word(install)["settings"] == TO_DEST.settings
+    assert last_word(install)["previous"] == {"zookeeper.connect": "old1:2181,old2:2181/kafka"}
+    report = inspect(install, TO_DEST)
+    assert (report["needs_edit"], report["is_stale"], report["is_ours"]) == (False, False, True)
+    restart_with(install, BACK)
+    assert install.config.read_bytes() == ORIGINAL
+    assert last_word(install)["event"] == "reverted"
+
+
+def test_a_revert_keeps_the_edits_of_others_and_skips_our_own_detours(install):
+    restart_with(install, TO_DEST)
+    restart_with(install, Change({"zookeeper.connect": "new1:2181,new2:2181/kafka"}))
+    install.config.write_bytes(install.config.read_bytes() + b"\r\ntheirs=1\r\n")
+    restart_with(install, BACK)
+    assert b"= old1:2181,old2:2181/kafka\r\n" in install.config.read_bytes()
+    assert b"theirs=1" in install.config.read_bytes()
+
+
+def test_a_revert_with_no_journal_applies_the_settings(install):
+    install.config.write_text("broker.id=7\nzookeeper.connect=new1:2181/kafka\n")
+    restart_with(install, BACK)
+    assert install.config.read_text() == "broker.id=7\nzookeeper.connect=old2:2181,old1:2181/kafka\n"
+
+
+def test_a_secret_stays_out_of_the_journal_and_can_still_be_reverted(install):
+    restart_with(install, Change({"ssl.key.password": "hunter2"}))
+    assert b"hunter2" in install.config.read_bytes()
+    assert "hunter2" not in install.journal.path.read_text()
+    restart_with(install, Change({"ssl.key.password": "unused"}, revert=True))
+    assert install.config.read_bytes() == ORIGINAL
+
+
+def test_a_failed_start_gets_the_config_from_before_an_interruption(install):
+    restart.stop(install, TO_DEST)
+    assert poll(lambda: not install.process(), 10)
+    restart_with(install, TO_DEST)
+    assert not restart.watch(install)
+    crash(install)
+    assert restart.watch(install)
+    assert install.process()
+    assert install.config.read_bytes() == ORIGINAL
+    assert last_word(install)["event"] == "reverted"
+    crash(install)
+    with pytest.raises(MigrationError, match="exited with that too"):
+        restart.watch(install)
+
+
+def test_after_a_failed_revert_the_edit_stands(install):
+    restart_with(install, TO_DEST)
+    restart_with(install, BACK)
+    crash(install)
+    restart.watch(install)
+    assert b"new1" in install.config.read_bytes()
+    assert (last_word(install)["event"], last_word(install)["settings"]) == ("edited", TO_DEST.settings)
+
+
+def test_a_failed_stop_leaves_all_as_it_was(discover):
+    install = discover(stop_command="echo no pid file; false")
+    old = install.process()
+    with pytest.raises(MigrationError, match="no pid file"):
+        restart.stop(install, TO_DEST)
+    assert (install.config.read_bytes(), install.process()) == (ORIGINAL, old)
+    assert not restart.is_interrupted(install.journal)
+
+
+def test_a_slow_shutdown_is_waited_for_and_never_killed(discover):
+    install = discover(stop_command="true")
+    old = install.process()
+    restart.stop(install, TO_DEST)
+    with pytest.raises(StillWaiting):
+        restart.start(install, 600)
+    with pytest.raises(MigrationError, match="was not killed"):
+        restart.start(install, 0)
+    assert old.is_alive()
+
+
+def test_an_edit_left_to_others_is_checked(install):
+    with pytest.raises(MigrationError, match=r"still lacks the wanted value of zookeeper\.connect"):
+        restart.stop(install, Change(TO_DEST.settings, by_others=True))
+    assert install.process()
+
+
+def test_a_new_chroot_or_id_is_a_problem(install):
+    problems = inspect(install, Change({"zookeeper.connect": "new1:2181", "broker.id": "8"}))["problems"]
+    assert ["broker.id" in problems[0], "chroot" in problems[1]] == [True, True]
