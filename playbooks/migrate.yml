@@ -6,7 +6,7 @@
   gather_facts: false
   any_errors_fatal: true
   tasks:
-    - name: Check the request
+    - name: Check
       ansible.builtin.import_role: {name: kafka_ops.zk_migration.survey, tasks_from: request}
 
 - name: Preflight
@@ -51,7 +51,11 @@
     - name: Check that the dests are fit for the brokers
       ansible.builtin.import_role: {name: kafka_ops.zk_migration.observers, tasks_from: ready}
 
-#ROLL2
+- name: Restart the brokers onto the dests
+  ansible.builtin.import_playbook: rolling_restart.yml
+  tags: [never, phase2]
+  vars: &roll
+    _zk_migration_roll: "{{ _zk_migration.roll | combine({'run_id': _zk_migration_run.id}) }}"
 
 - name: "Phase 3: the dests become an ensemble of their own"
   hosts: *dests_and_brokers
@@ -83,7 +87,10 @@
     - name: Survey
       ansible.builtin.import_role: {name: kafka_ops.zk_migration.survey, rolespec_validate: false}
 
-#ROLLB
+- name: Restart the brokers onto the source
+  ansible.builtin.import_playbook: rolling_restart.yml
+  tags: [never, rollback]
+  vars: *roll
 
 - name: "Rollback: the dests become what they were"
   hosts: *dests_and_brokers

@@ -26,6 +26,11 @@ scenario:
   test_sequence:
     - destroy
     - create
+    - verify tests/test_start.py
     - converge
-    - verify
+    - verify tests/test_moved.py
+    - side_effect
+    - verify tests/test_promoted.py
+    # These set the lab up anew, each in its own way.
+    - verify tests/test_traps.py tests/test_installed.py
     - destroy

@@ -17,6 +17,7 @@ description:
     after 30 seconds of silence.
 extends_documentation_fragment:
   - kafka_ops.zk_migration._options
+  - kafka_ops.zk_migration._options.state_dir
   - kafka_ops.zk_migration._options.resume
 options:
   run:
@@ -35,6 +36,10 @@ EXAMPLES = r"""
 """
 
 RETURN = r"""
+open:
+  description: Whether an earlier run left a cutover open on this host.
+  returned: success
+  type: bool
 holder:
   description: The run that the action plugin is to look for.
   returned: while the action plugin is at work
@@ -45,10 +50,12 @@ from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._entry import RESUME, run_module
+from ..module_utils._entry import RESUME, STATE_DIR, run_module
 from ..module_utils._host import run_lock
+from ..module_utils._host.journal import Journal, has_open_cutover
 
 ARGUMENT_SPEC: dict[str, Any] = {
+    **STATE_DIR,
     **RESUME,
     "run": {"type": "str", "required": True},
     "dead_run": {"type": "str"},
@@ -62,7 +69,7 @@ def lock(module: AnsibleModule) -> dict[str, Any]:
         if params["dead_run"] is None and not run_lock.has_lapsed(holder):
             return {"holder": holder.run_id}
         run_lock.outwait(holder, params["resume"].get("last_seen"), is_dead=holder.run_id == params["dead_run"])
-    return {}
+    return {"open": has_open_cutover(Journal(params["state_dir"], "dest").events())}
 
 
 def main() -> None:

@@ -48,8 +48,13 @@ znodes:
   description: How many znodes were compared on each dest.
   returned: success
   type: int
+seconds:
+  description: How long that took.
+  returned: success
+  type: float
 """
 
+import time
 from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
@@ -70,12 +75,16 @@ ARGUMENT_SPEC: dict[str, Any] = {
 
 
 def check(module: AnsibleModule) -> dict[str, Any]:
-    params = module.params
+    params, began = module.params, time.monotonic()
     if params["mark"]:
         gate.check_logs(params["logged"], params["mark"])
     source, dests = parse_all(params["source"]), parse_all(params["dests"])
     znodes = gate.check_copies(source, dests, Subtree.of_kafka(params["chroot"]), params["dest_ids"]).znodes
-    return {"znodes": znodes, "summary": f"{znodes} znodes on each of {len(dests)} dests equal the source's."}
+    return {
+        "znodes": znodes,
+        "seconds": round(time.monotonic() - began, 2),
+        "summary": f"{znodes} znodes on each of {len(dests)} dests equal the source's.",
+    }
 
 
 def main() -> None:

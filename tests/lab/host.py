@@ -59,9 +59,7 @@ class Host:
     def write(self, path: str, text: str, mode: int | None = None) -> None:
         """An existing file keeps its owner, and its mode unless one is given."""
         chmod = "" if mode is None else f'chmod {mode:o} "$file"'
-        self.run(
-            f'file={shlex.quote(path)}; mkdir -p "$(dirname "$file")"; cat > "$file"; {chmod}', stdin=text
-        )
+        self.run(f'file={shlex.quote(path)}; mkdir -p "$(dirname "$file")"; cat > "$file"; {chmod}', stdin=text)
 
     def srvr(self) -> dict[str, str] | None:
         """ZooKeeper's answer on this host's loopback, or None unless it is serving."""

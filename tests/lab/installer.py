@@ -36,9 +36,7 @@ def server_for(role: str, number: int, spec: Spec) -> Server:
 
 
 def write_script(path: str, text: str) -> str:
-    return (
-        f"mkdir -p {shlex.quote(str(Path(path).parent))}; printf %s {shlex.quote(text)} > {shlex.quote(path)}"
-    )
+    return f"mkdir -p {shlex.quote(str(Path(path).parent))}; printf %s {shlex.quote(text)} > {shlex.quote(path)}"
 
 
 def install_script(server: Server, spec: Spec, extra_jvm_flags: tuple[str, ...] = ()) -> str:

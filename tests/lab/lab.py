@@ -145,9 +145,7 @@ class Lab:
         self._start_servers()
 
     def has_checkpoint(self, name: str) -> bool:
-        return (
-            self.client.run(f"test -e {_checkpoint_directory(name)}/spec.json", check=False).returncode == 0
-        )
+        return self.client.run(f"test -e {_checkpoint_directory(name)}/spec.json", check=False).returncode == 0
 
     def restore(self, name: str) -> None:
         """Returns to a checkpoint from any state, with full ISRs, empty firewalls and no load."""
@@ -195,9 +193,7 @@ class Lab:
         say("recording class archives, once for these versions")
         recording = "/tmp/classes.jsa"
         in_parallel(Host.install, set(self.servers) - set(hosts_by_jars.values()))
-        in_parallel(
-            lambda host: host.install(f"-XX:ArchiveClassesAtExit={recording}"), hosts_by_jars.values()
-        )
+        in_parallel(lambda host: host.install(f"-XX:ArchiveClassesAtExit={recording}"), hosts_by_jars.values())
         self._start_servers()
         self.load.start()
         self.load.finish()

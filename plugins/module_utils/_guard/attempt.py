@@ -7,7 +7,7 @@ from pathlib import Path
 from .._host import four_letters, processes
 from .._host.dest import Dest
 from .._host.dest_config import is_observer_form
-from .._host.journal import Event
+from .._host.journal import Event, has_open_cutover
 from .._host.processes import Process
 from .._model import settlement
 from .._model.facts import AttemptFacts
@@ -24,6 +24,7 @@ class Attempt:
         events = dest.journal.events()
         armed = [index for index, event in enumerate(events) if event["event"] == "armed"]
         self._events = events[armed[-1] :] if armed else []
+        self._is_open = has_open_cutover(events)
         self.is_known_here = bool(events)
 
     @property
@@ -56,8 +57,7 @@ class Attempt:
             round=self.last("frozen").get("round", 0),
             verdict=Verdict(round=verdict["round"], outcome=verdict["outcome"]) if verdict else None,
             outcome=outcome,
-            # A later phase 1 or rollback has put the host right, too.
-            finished=not self._events or bool(self.last("finished", "configured", "restored")),
+            finished=not self._is_open,
             carried_out=bool(self.last("carried_out")),
             order=self.order if self._events else None,
             last_zxid=ready.get("last_zxid"),

@@ -109,23 +109,19 @@ def connect(own: Server, servers: Sequence[Server], key: bytes, timeout: float) 
 
 
 def _handshake(link: socket.socket, own_id: int, key: bytes) -> int:
-    """Each side proves that it has this attempt's key. Returns the other's id."""
+    """Each side proves to the other, and to no third, that it has this attempt's key. Returns the other's id."""
 
-    def proof(server_id: int, nonce: bytes) -> bytes:
-        return bytes([server_id]) + hmac.digest(key, bytes([server_id]) + nonce, "sha256")
+    def exchange(ours: bytes) -> bytes:
+        link.sendall(ours)
+        theirs = b""
+        while len(theirs) < len(ours) and (more := link.recv(len(ours) - len(theirs))):
+            theirs += more
+        return theirs
 
-    def receive(size: int) -> bytes:
-        received = b""
-        while len(received) < size and (more := link.recv(size - len(received))):
-            received += more
-        return received
-
-    challenge = secrets.token_bytes(_NONCE_BYTES)
-    link.sendall(challenge)
-    answer = proof(own_id, receive(_NONCE_BYTES))
-    link.sendall(answer)
-    theirs = receive(len(answer))
-    if not theirs or theirs[0] == own_id or not hmac.compare_digest(theirs, proof(theirs[0], challenge)):
+    greeting = bytes([own_id]) + secrets.token_bytes(_NONCE_BYTES)
+    reply = exchange(greeting)
+    proof = exchange(hmac.digest(key, greeting + reply, "sha256"))
+    if not reply or reply[0] == own_id or not hmac.compare_digest(proof, hmac.digest(key, reply + greeting, "sha256")):
         link.close()
         raise ConnectionError("not a guard of this attempt")
-    return theirs[0]
+    return reply[0]

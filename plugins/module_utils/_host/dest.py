@@ -82,6 +82,9 @@ class Dest:
 
     def start(self) -> None:
         if not self.install.process():
+            # A kill or a full disk can leave a log with no header, on which ZooKeeper refuses to start.
+            for log in self.store.empty_logs():
+                files.move(log, files.unused_name(log.with_name(f"empty.{log.name}"), "aside"))
             self.install.service.start()
 
     def stop(self) -> None:
@@ -100,8 +103,6 @@ class Dest:
                 if was_running and self.install.process():
                     raise
         self._kill()
-        for log in self.store.empty_logs():
-            files.move(log, files.unused_name(log.with_name(f"empty.{log.name}"), "aside"))
 
     def move_data_aside(self, label: str) -> dict[str, str]:
         """Leave the stopped server with no data, and return where each directory went."""

@@ -69,3 +69,9 @@ class Journal:
         if is_newer:
             raise MigrationError(f"A newer release of this collection wrote {self.path}. Use that release.")
         return event
+
+
+def has_open_cutover(events: list[Event]) -> bool:
+    """Whether a dest has yet to be seen serving since it was last armed, by that attempt or by a later phase."""
+    marks = [event["event"] for event in events if event["event"] in ("armed", "finished", "configured", "restored")]
+    return marks[-1:] == ["armed"]

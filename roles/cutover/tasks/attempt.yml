@@ -1,9 +1,9 @@
 ---
-# The comparison may have taken minutes.
-- name: Survey again
-  ansible.builtin.import_role:
+- name: Survey again, unless that was done a moment ago
+  ansible.builtin.include_role:
     name: kafka_ops.zk_migration.survey
     rolespec_validate: false
+  when: _zk_migration_tries is defined or _zk_migration_compared.seconds > 5
 
 - name: Make a key for this attempt
   ansible.builtin.set_fact:
@@ -19,6 +19,7 @@
     order: "{{ _zk_migration.order }}"
     key: "{{ _zk_migration_key }}"
     run_id: "{{ _zk_migration_run.id }}"
+  register: _zk_migration_attempt
   ignore_unreachable: true
 
 - name: See the attempt to its end

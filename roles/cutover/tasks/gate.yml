@@ -17,6 +17,7 @@
       {{ dict(_zk_migration_dests
               | zip(_zk_migration_dests | map('extract', hostvars, ['_zk_migration_log', 'last_zxid']))) }}
     run_id: "{{ _zk_migration_run.id }}"
+  register: _zk_migration_compared
   run_once: true
 
 - name: Make the first attempt

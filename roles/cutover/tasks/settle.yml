@@ -1,13 +1,4 @@
 ---
-- name: Wait for any guard to finish
-  kafka_ops.zk_migration.zk_cutover:
-    step: watch
-    install: "{{ _zk_migration_dest_install }}"
-    run_id: "{{ _zk_migration_run.id }}"
-  register: _zk_migration_attempt
-  ignore_unreachable: true
-  ignore_errors: true
-
-- name: Settle what the guards left open
-  ansible.builtin.include_tasks: settle_open.yml
-  when: _zk_migration_attempts | map(attribute='open', default=false) is any
+- name: See any open attempt to its end
+  ansible.builtin.include_tasks: watch.yml
+  when: _zk_migration_is_open

@@ -19,7 +19,7 @@ systemctl stop --no-block zookeeper.service kafka.service 2>/dev/null || true
 kill_all_but_the_base_system
 systemctl stop zookeeper.service kafka.service 2>/dev/null || true
 systemctl reset-failed
-rm -rf /run/zk_migration
+rm -rf /run/zk_migration /run/lab-hold
 
 # Only the filter table: Docker keeps its resolver's rules in nat.
 for firewall in iptables-nft iptables-legacy ip6tables-nft ip6tables-legacy; do

@@ -18,8 +18,8 @@ QUICK_RETRY = {"max_tries": -1, "delay": 0.02, "backoff": 1, "max_jitter": 0}
 
 
 @contextmanager
-def session(address: str) -> Iterator[KazooClient]:
-    client = KazooClient(f"{address}:2181", connection_retry=QUICK_RETRY)
+def session(address: str, port: int = 2181) -> Iterator[KazooClient]:
+    client = KazooClient(f"{address}:{port}", connection_retry=QUICK_RETRY)
     client.start(timeout=10)
     try:
         yield client
@@ -121,11 +121,7 @@ def create_topic(bootstrap: str, name: str, partition_count: int, replicas: int,
         try:
             topic = admin.list_topics(timeout=5).topics.get(name)
             if topic and topic.partitions:
-                return [
-                    f"{partition} has no leader"
-                    for partition in topic.partitions.values()
-                    if partition.leader < 0
-                ]
+                return [f"{partition} has no leader" for partition in topic.partitions.values() if partition.leader < 0]
             admin.create_topics([NewTopic(name, partition_count, replicas)], request_timeout=5)[name].result()
         except KafkaException as error:
             if error.args[0].code() != KafkaError.TOPIC_ALREADY_EXISTS:

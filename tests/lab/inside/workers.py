@@ -50,9 +50,7 @@ def messages(ready: Callable[[], None], bootstrap: str, topic: str, rate: float)
             acknowledged.add(int(message.value().split()[1]))
 
     def consume(timeout: float) -> bool:
-        batch = [
-            message.value().split() for message in consumer.consume(1000, timeout) if not message.error()
-        ]
+        batch = [message.value().split() for message in consumer.consume(1000, timeout) if not message.error()]
         consumed.update(int(number) for origin, number in batch if origin == run)
         return bool(batch)
 

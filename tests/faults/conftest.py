@@ -1,0 +1,25 @@
+import pytest
+import scenario
+from lab import Lab
+
+
+@pytest.fixture(scope="session")
+def standing_lab():
+    return Lab.attach()
+
+
+@pytest.fixture
+def lab(standing_lab):
+    """At the end of phase 2, under load."""
+    scenario.start_moved(standing_lab)
+    standing_lab.load.start()
+    standing_lab.load.start_dest_writer(rate=60)
+    return standing_lab
+
+
+def pytest_terminal_summary(terminalreporter):
+    """Prints what each case measured, for docs/faults.md."""
+    for report in terminalreporter.getreports("passed"):
+        if report.when == "call" and report.user_properties:
+            figures = ", ".join(f"{name} {value}" for name, value in report.user_properties)
+            terminalreporter.write_line(f"{report.nodeid.partition('::')[2]}: {figures}")

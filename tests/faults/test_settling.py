@@ -1,0 +1,82 @@
+"""Two faults, which leave the guards undecided or the voters without a quorum. The next run settles it."""
+
+import signal
+
+import scenario
+from lab import in_parallel
+from lab.holds import Hold
+from sabotage import kill_guard, reject
+from staging import held_in
+
+
+def test_with_every_guard_dead_before_any_voter_ran_it_goes_back(lab):
+    starts = [Hold(dest, "start") for dest in lab.dests]
+    in_parallel(Hold.set, starts)
+    run = lab.start_playbook("--tags", "phase3")
+    in_parallel(Hold.wait, starts)
+    run.signal_group(signal.SIGKILL)
+    in_parallel(kill_guard, lab.dests)
+    in_parallel(lambda hold: hold.release(failing=True), starts)
+    run.result()
+    assert scenario.modes(lab) == [None] * 3
+    assert "A cutover is open" in scenario.succeed(lab, "status")
+
+    # A majority is enough.
+    lab.dests[2].power_off()
+    assert "dest3: Ansible cannot reach it" in scenario.refuse(lab, "phase3")
+    assert scenario.modes(lab) == ["observer", "observer", None]
+
+    # It boots as a voter, alone.
+    lab.dests[2].power_on()
+    scenario.wait_until_kafka_is_served(lab)
+    lab.client.wait_until_in_sync(lab.dests[0])
+    output = scenario.succeed(lab, "phase3")
+
+    assert "attempt 2: promoted" in output
+    scenario.assert_migrated(lab)
+    scenario.assert_no_harm(lab)
+
+
+def test_once_voters_have_served_even_a_rollback_goes_forward(lab):
+    admits = [Hold(dest, "admit") for dest in lab.dests]
+    in_parallel(Hold.set, admits)
+    run = lab.start_playbook("--tags", "phase3")
+    in_parallel(Hold.wait, admits)
+    run.signal_group(signal.SIGKILL)
+    in_parallel(kill_guard, lab.dests)
+    in_parallel(Hold.release, admits)
+    run.result()
+    assert scenario.wait_until_kafka_is_served(lab) == "voters"
+    in_parallel(lambda dest: dest.stop(), lab.dests)
+
+    assert "there is no way back" in scenario.refuse(lab, "rollback")
+
+    assert scenario.wait_until_kafka_is_served(lab) == "voters"
+    scenario.succeed(lab, "phase3")
+    scenario.assert_migrated(lab)
+    scenario.assert_no_harm(lab)
+
+
+def test_a_run_that_lives_tries_again_after_an_undo(lab):
+    with held_in(lab, "DRAINED", lab.dests[0]) as run:
+        lab.dests[0].run("iptables -w -F ZK_MIGRATION_CLIENTS")
+
+    result = run.result()
+
+    assert result.rc == 0, result.output
+    assert "attempt 2: promoted" in result.output
+    scenario.assert_migrated(lab)
+    scenario.assert_no_harm(lab)
+
+
+def test_dests_that_cannot_reach_each_others_election_port_never_open_the_window(lab):
+    rules = [(program, "INPUT -p tcp --dport 3888 -j REJECT") for program in ("iptables", "ip6tables")]
+    reject(lab.dests[1], *rules)
+
+    result = lab.playbook("--tags", "phase3", "-e", "zk_migration_cutover_attempts=1")
+
+    assert result.rc != 0
+    assert "dest2:3888 cannot be reached" in result.output
+    assert scenario.modes(lab) == ["observer"] * 3
+    assert not any(event.get("state") == "DRAINED" for dest in lab.dests for event in scenario.journal(dest))
+    scenario.assert_no_harm(lab)

@@ -1,0 +1,172 @@
+"""Faults, each made from outside the product. `strike` causes one, and `heal` removes its cause."""
+
+from lab import wait_until
+from lab.engine import docker
+from staging import STATES
+
+
+def reject(host, *rules, verb="-A"):
+    """Rules of the lab's own, behind any of the product's."""
+    host.run("\n".join(f"{program} -w {verb} {rule}" for program, rule in rules), check=verb == "-A")
+
+
+def cut_off_from(peers):
+    """Rules that drop all traffic with these hosts."""
+    return [
+        (program, f"{chain} {side} {address} -j DROP")
+        for peer in peers
+        for program, address in (("iptables", peer.address), ("ip6tables", peer.address6))
+        for chain, side in (("INPUT", "-s"), ("OUTPUT", "-d"))
+    ]
+
+
+def kill_guard(dest):
+    dest.run(r"kill -KILL $(grep -la 'guard[.]pyz.$' /proc/[0-9]*/cmdline 2>/dev/null | cut -d/ -f3)")
+
+
+def kill_server(host):
+    host.run(f"systemctl kill --signal=KILL {host.service}")
+
+
+class Fault:
+    states = STATES
+    kills_controller = True
+
+    def __init__(self, lab):
+        self.lab = lab
+        # The highest id, which wins an election among equals.
+        self.victim = lab.dests[-1]
+        self.live_brokers = lab.brokers
+
+    def prepare(self):
+        pass
+
+    def heal(self):
+        pass
+
+    def clean_up(self):
+        pass
+
+
+class Unreachable(Fault):
+    """To Ansible, which stays alive to cope with that."""
+
+    kills_controller = False
+    rule = ("iptables", "INPUT -p tcp --dport 22 -j REJECT --reject-with tcp-reset")
+
+    def __init__(self, lab):
+        super().__init__(lab)
+        # Ansible runs its run_once tasks on the first host.
+        self.victim = lab.dests[0]
+
+    def strike(self):
+        reject(self.victim, self.rule)
+        self.victim.run("ss -K 'sport = :22 or dport = :22'")
+
+    def heal(self):
+        reject(self.victim, self.rule, verb="-D")
+
+
+class Partitioned(Fault):
+    def strike(self):
+        reject(self.victim, *cut_off_from(self.lab.dests[:-1]))
+
+    def heal(self):
+        reject(self.victim, *cut_off_from(self.lab.dests[:-1]), verb="-D")
+
+
+class GuardKilled(Fault):
+    def strike(self):
+        kill_guard(self.victim)
+
+
+class JvmKilled(Fault):
+    # In the other states it is stopped.
+    states = ("ARMED", "DRAINED", "PROMOTED")
+
+    def strike(self):
+        kill_server(self.victim)
+
+
+class Rebooted(Fault):
+    def strike(self):
+        self.victim.reboot()
+
+
+class UnableToStart(Fault):
+    # In PROMOTED it has been started.
+    states = tuple(state for state in STATES if state != "PROMOTED")
+
+    def strike(self):
+        self.victim.run("chmod -x /opt/zookeeper/bin/start")
+
+    def heal(self):
+        self.victim.run("chmod +x /opt/zookeeper/bin/start")
+
+
+class FirewallFlushed(Fault):
+    def strike(self):
+        self.victim.run("iptables -w -F; ip6tables -w -F")
+
+
+class DiskFull(Fault):
+    """Its data, its config and the journal, on one small file system."""
+
+    directories = "/var/lib/zookeeper /etc/zookeeper /var/lib/zk_migration"
+
+    def prepare(self):
+        self.victim.stop()
+        self._mount(f"""
+            mkdir -p /mnt/small; mount -t tmpfs -o size=32m small /mnt/small
+            for directory in {self.directories}; do
+                cp -a --parents $directory /mnt/small; mount --bind /mnt/small$directory $directory
+            done
+        """)
+        self.victim.start()
+        self.lab.client.wait_until_serving([self.victim])
+
+    def strike(self):
+        self.victim.run("! cat /dev/zero > /mnt/small/filler")
+
+    def heal(self):
+        self.victim.run("rm /mnt/small/filler")
+
+    def clean_up(self):
+        self._mount(f"umount --lazy {self.directories} /mnt/small")
+
+    def _mount(self, script):
+        # The hosts give up the right to mount when they boot.
+        docker("exec", "--privileged", self.victim.container, "sh", "-ec", script)
+
+
+class LeaderAndBrokerKilled(Fault):
+    """The source's leader and a broker, at once. Neither is a party to the protocol."""
+
+    def prepare(self):
+        self.leader = next(source for source in self.lab.sources if source.srvr()["Mode"] == "leader")
+        *self.live_brokers, self.broker = self.lab.brokers
+
+    def strike(self):
+        kill_server(self.leader)
+        self.broker.run("systemctl stop --no-block kafka; systemctl kill --signal=KILL kafka")
+
+    def heal(self):
+        def has_expired():
+            return self.broker.number not in self.lab.client.registrations(self.lab.dests[0])["brokers"]
+
+        wait_until(has_expired, "the killed broker's session to end")
+        self.broker.start()
+        self.lab.client.wait_until_in_sync(self.lab.dests[0])
+
+
+FAULTS = (
+    GuardKilled,
+    Partitioned,
+    JvmKilled,
+    Rebooted,
+    UnableToStart,
+    FirewallFlushed,
+    DiskFull,
+    Unreachable,
+    LeaderAndBrokerKilled,
+)
