@@ -6,7 +6,7 @@ import math
 import time
 from typing import Iterator
 
-from .._host import service
+from .._host import files, service
 from .._host.broker import Broker
 from .._host.install import Install
 from .._model.endpoints import ConnectString
@@ -30,9 +30,9 @@ def inspect(install: Install, change: Change) -> BrokerReport:
     was_started = stage == "started" and is_the_journalled
     is_ours = was_started or (stage == "stopping" and process is not None and not is_the_journalled)
     started_at = process.started_at() if process else None
-    # The kernel gives a start time that is up to a second early.
-    read_config_by = last["time"] if was_started else (started_at or math.inf) + 1
-    new_min_isr = change.settings.get(MIN_ISR) or "1"
+    # The kernel gives a start time that may be a little over a second early.
+    read_config_by = last["time"] if was_started else (started_at or math.inf) + 2
+    new_min_isr = change.applied(files.read_properties(install.config), journal).values.get(MIN_ISR, "1")
     return BrokerReport(
         id=broker.id,
         cluster_id=broker.cluster_id,

@@ -6,6 +6,7 @@
   # The plan reports every host's trouble at once, unless the host is excused.
   failed_when: false
   ignore_unreachable: true
+  any_errors_fatal: false
 
 - name: Gather what is asked for
   kafka_ops.zk_migration.kafka_roll_request:
