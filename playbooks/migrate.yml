@@ -77,6 +77,16 @@
     - name: Verify
       ansible.builtin.import_role: {name: kafka_ops.zk_migration.verify}
 
+- name: Cleanup
+  hosts: *dests_and_brokers
+  tags: [never, cleanup]
+  gather_facts: false
+  any_errors_fatal: true
+  vars: {_zk_migration_goal: cleanup}
+  tasks:
+    - name: Clean up
+      ansible.builtin.import_role: {name: kafka_ops.zk_migration.cleanup}
+
 - name: "Rollback: the brokers return to the source"
   hosts: *dests_and_brokers
   tags: [never, rollback]

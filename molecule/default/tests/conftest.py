@@ -16,7 +16,9 @@ def lab():
 @pytest.fixture(scope="session")
 def on():
     """A testinfra host, over SSH and as root."""
-    return lambda host: testinfra.get_host(f"ssh://{host.name}", ssh_config=LAB_DIRECTORY / "ssh_config", sudo=True)
+    return lambda host: testinfra.get_host(
+        f"ssh://{host.name}", ssh_config=str(LAB_DIRECTORY / "ssh_config"), sudo=True
+    )
 
 
 @pytest.fixture(scope="session")

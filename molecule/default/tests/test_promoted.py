@@ -86,6 +86,36 @@ def test_a_broker_sent_back_to_the_source_exits_unharmed(lab, on):
     lab.client.wait_until_in_sync(lab.dests[0])
 
 
+def test_a_dest_that_is_lost_is_rebuilt_as_the_runbook_says(lab):
+    dest, survivor = lab.dests[1:]
+    own_id = dest.read("/var/lib/zookeeper/myid")
+    dest.replace()
+    assert "dest2: It is not a member of the new ensemble" in scenario.refuse(lab, "verify")
+
+    dest.stop()
+    dest.run("mv /var/lib/zookeeper/version-2 /var/lib/zookeeper/version-2.installed")
+    dest.write(dest.config_path, survivor.read(survivor.config_path))
+    dest.write("/var/lib/zookeeper/myid", own_id)
+    dest.start()
+    lab.client.wait_until_serving([dest])
+
+    scenario.succeed(lab, "phase3")
+    scenario.assert_migrated(lab)
+    scenario.assert_fenced(lab)
+
+
+def test_cleanup_drops_the_other_tenants_from_the_dest_alone(lab, notes):
+    lab.client.put_znodes(lab.dests[0], {"/new-on-the-dest": ""})
+    assert "Would drop /tenant" in scenario.succeed(lab, "cleanup", "--check")
+    assert lab.client.znode(lab.dests[0], "/tenant")
+
+    assert "the migration is complete" in scenario.succeed(lab, "cleanup")
+
+    assert lab.client.znode(lab.dests[0], "/")["children"] == ["kafka", "new-on-the-dest", "zookeeper"]
+    assert lab.client.znode(lab.sources[0], "/tenant/data")["children"]
+    assert scenario.firewall(lab.dests[0]) == notes["firewall"]
+
+
 def test_kafka_works_with_the_source_stopped(lab):
     in_parallel(Host.stop, lab.sources)
     lab.client.create_topic("after-the-move")

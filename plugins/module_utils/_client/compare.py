@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import Iterator, Sequence
+from typing import Sequence
 
 from .._model.replica import Interval, Znode, difference
 from .._model.subtree import Subtree
 from .session import Session
+from .walk import BATCH, batches, children
 
-# Two requests a znode: kazoo can block for good with many more in flight on a lost connection.
-_BATCH = 100
 # Data and ACL come in separate answers, so a write between them can spoil one look.
 _LOOKS = 3
 _ENOUGH_DIFFERENCES = 10
@@ -34,7 +33,7 @@ def compare(source: Session, copies: Sequence[Session], subtree: Subtree) -> Com
                 result.differences += _look_again(source, copy, suspects)
                 # The count of a busy parent's children proves nothing, so look for strays by name.
                 strays = set(children(copy, suspects)) - set(children(source, suspects))
-                for some in batches(sorted(strays)[:_BATCH]):
+                for some in batches(sorted(strays)[:BATCH]):
                     result.differences += _look_again(source, copy, some)
         for path, node in zip(paths, originals):
             result.znodes += node is not None
@@ -43,21 +42,6 @@ def compare(source: Session, copies: Sequence[Session], subtree: Subtree) -> Com
         if len(result.differences) >= _ENOUGH_DIFFERENCES:
             break
     return result
-
-
-def batches(stack: list[str]) -> Iterator[list[str]]:
-    """Empty a stack of paths, to which the caller may add as it goes."""
-    while stack:
-        batch = stack[-_BATCH:]
-        del stack[-_BATCH:]
-        yield batch
-
-
-def children(session: Session, parents: Sequence[str]) -> list[str]:
-    listings = session.pipeline(session.client.get_children_async, parents)
-    paths = (f"{parent.rstrip('/')}/{name}" for parent, names in zip(parents, listings) for name in names or ())
-    # Each server keeps its own /zookeeper.
-    return [path for path in paths if path != "/zookeeper"]
 
 
 def _look_again(source: Session, copy: Session, paths: list[str]) -> list[str]:

@@ -5,17 +5,14 @@ from __future__ import annotations
 from typing import Iterator
 
 from .._model.subtree import Subtree
-from .compare import batches, children
 from .session import Session
+from .walk import children, stats_under
 
 
 def find(source: Session, dest: Session, subtree: Subtree, cut: int) -> Iterator[str]:
     """`cut` is a zxid that the dest is known to hold. The brokers' expiry on the source does not count."""
     source.sync()
-    stack = list(subtree.roots)
-    for paths in batches(stack):
-        stats = {path: stat for path, stat in zip(paths, source.pipeline(source.client.exists_async, paths)) if stat}
-        stack += children(source, [path for path, stat in stats.items() if stat.numChildren])
+    for stats in stats_under(source, subtree.roots):
         touched = [path for path, stat in stats.items() if max(stat.mzxid, stat.pzxid) > cut]
         for path, kept in zip(touched, dest.pipeline(dest.client.exists_async, touched)):
             stat = stats[path]

@@ -63,6 +63,7 @@ class SourceWriter(TypedDict):
 class DestFacts(TypedDict):
     install: dict[str, str | None]  # the options that find it again
     address: str
+    myid: int | None
     client_port: int
     quorum_port: int
     election_port: int

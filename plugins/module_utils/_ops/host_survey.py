@@ -56,6 +56,7 @@ def _survey_dest(options: Mapping[str, Any], names: Sequence[str], with_writers:
     return DestFacts(
         install={**options, "config": str(dest.install.config), "service": dest.install.service.name},
         address=options.get("address") or _own_address(names),
+        myid=dest.myid(),
         client_port=dest.listens_on.port,
         quorum_port=own.server["quorum_port"] if own else DEFAULT_QUORUM_PORT,
         election_port=own.server["election_port"] if own else DEFAULT_ELECTION_PORT,
@@ -72,7 +73,7 @@ def _survey_dest(options: Mapping[str, Any], names: Sequence[str], with_writers:
         drift=_drift(dest, written.get("settings"), configured and configured["joined"]["observing"]["server"]["id"]),
         restart=Restart(seconds=timed["seconds"], nodes=timed["nodes"]) if timed else None,
         fenced=firewall.has(fence.FENCE),
-        cleaned=config.last("cleaned") is not None,
+        cleaned=dest.journal.last("cleaned") is not None,
         attempt=standing,
         writers=_source_writers(dest, route) if route and with_writers and not is_promoted else [],
         agents=agents.active(),

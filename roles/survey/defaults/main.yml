@@ -13,5 +13,6 @@ zk_migration_join_timeout: 180
 zk_migration_cutover_attempts: 3
 zk_migration_seal: true
 zk_migration_accept_late_writes: false
+zk_migration_cleanup_paths: []
 
 ansible_pipelining: true

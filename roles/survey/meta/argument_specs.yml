@@ -65,3 +65,8 @@ argument_specs:
         description: Let C(verify) pass although writes reached the source after the cut.
         type: bool
         default: false
+      zk_migration_cleanup_paths:
+        description: The only znodes that C(cleanup) drops. By default all beside the chroot, and none without one.
+        type: list
+        elements: str
+        default: []

@@ -21,9 +21,9 @@ def _dests(situation: Situation) -> Iterator[Finding]:
     for name, problem in hosts.unread_dests.items():
         yield Finding(name, f"{problem} Then run --tags phase3 again.", PROOFS)
     for name, dest in hosts.dests.items():
-        if not dest["attempt"]:
-            yield Finding(name, f"It has no record of the cutover. {_REBUILD}", PROOFS)
-        elif not dest["attempt"]["finished"]:
+        if not dest["attempt"] and not situation.is_member(name):
+            yield Finding(name, f"It is not a member of the new ensemble. {_REBUILD}", PROOFS)
+        elif dest["attempt"] and not dest["attempt"]["finished"]:
             yield Finding(name, "It is not yet a serving voter. Mend that, and run --tags phase3 again.", PROOFS)
         elif dest["drift"]:
             text = f"Something else changed {', '.join(dest['drift'])} in its config. {_REBUILD}"

@@ -95,6 +95,11 @@ class Situation:
     def is_from_dest(self, session: str) -> bool:
         return opened_by(from_hex(session)) in self.hosts.dest_ids
 
+    def is_member(self, dest: str) -> bool:
+        """Whether a host with no journal, as one rebuilt since the promotion, votes under its old id."""
+        route, is_voter = self.hosts.route, self.hosts.mode_of(dest) in ("leader", "follower")
+        return is_voter and route is not None and self.hosts.dests[dest]["myid"] == route["dest_ids"].get(dest)
+
     def session_of(self, broker: str) -> str | None:
         broker_id = self.hosts.brokers[broker]["id"]
         return None if broker_id is None else self.sessions.get(broker_id)
@@ -169,7 +174,7 @@ class Situation:
         hosts = self.hosts
         if hosts.is_promoted:
             if self.is_cleaned:
-                return None if all(dest["cleaned"] for dest in hosts.dests.values()) else "cleanup"
+                return None if all(d["cleaned"] and not d["fenced"] for d in hosts.dests.values()) else "cleanup"
             is_whole = all(d["fenced"] and (not d["attempt"] or d["attempt"]["finished"]) for d in hosts.dests.values())
             return "verify" if is_whole and (self.is_sealed or not hosts.choices.seal) else "phase3"
         if hosts.is_unsettled:

@@ -39,7 +39,7 @@ def settings_to_keep(situation: Situation) -> list[str]:
     ]
     connect = hosts.dest_connect if situation.brokers_to_return else hosts.source_connect
     return [
-        "If a tool manages these files, give it this, with no other server lines:",
+        "If a tool manages these files, give it this, and no other server.N, peerType, version or dynamicConfigFile:",
         *_labelled("zoo.cfg", [*shared, *own]),
         *_labelled("Brokers", [f"zookeeper.connect={connect}"]),
     ]
