@@ -2,15 +2,16 @@ PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 VENV := .venv/requirements-installed
 LAB := PYTHONPATH=tests $(BIN)/python -m lab
+THEN_DOWN := trap '$(LAB) down' EXIT; trap 'exit 130' INT TERM;
 
 # molecule and ansible-lint look for Ansible's commands on the path.
 export PATH := $(BIN):$(PATH)
 
-.PHONY: test lint unit molecule faults demo lab-up lab-down
+.PHONY: test lint unit molecule faults short-faults demo lab-up lab-down
 # A machine has one lab.
 .NOTPARALLEL:
 
-test: lint unit molecule
+test: lint unit molecule short-faults
 
 lint: $(VENV)
 	$(BIN)/ruff check
@@ -23,10 +24,13 @@ unit: $(VENV)
 	$(BIN)/pytest
 
 molecule: $(VENV)
-	trap '$(LAB) down' EXIT; trap 'exit 130' INT TERM; $(BIN)/molecule test
+	$(THEN_DOWN) $(BIN)/molecule test
 
 faults: $(VENV)
-	$(BIN)/pytest tests/faults
+	$(THEN_DOWN) $(LAB) up && $(BIN)/pytest --verbose tests/faults
+
+short-faults: $(VENV)
+	$(THEN_DOWN) $(LAB) up && $(BIN)/pytest --verbose tests/faults -m short
 
 demo: $(VENV)
 	$(LAB).demo
