@@ -1,0 +1,168 @@
+"""The playbook, on a real ZooKeeper and fake brokers. Needs no lab."""
+
+import json
+
+import pytest
+from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._client.roll_changes import changed_since
+from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._client.session import Session
+from lab.software import zookeeper_jars
+from roll.fake_brokers import FATAL_SETTING, fake_brokers
+from servers.standalone import running_server, session
+from unit.roll.fake_kafka import FakeKafka, placement
+
+SETTINGS = {"num.io.threads": 4}
+
+
+@pytest.fixture
+def brokers(tmp_path):
+    with fake_brokers(FakeKafka(set(range(1, 7)), placement(6, 60)), tmp_path) as running:
+        yield running
+
+
+def roll(brokers, *arguments, rc=0, **options):
+    variables = {
+        name if name == "playbook" else f"zk_migration_{name}": value
+        for name, value in {"roll_max_parallel": 2, "roll_settings": SETTINGS, **options}.items()
+    }
+    result = brokers.playbook(*arguments, **variables)
+    assert (result.returncode != 0) == bool(rc), result.stdout
+    return result.stdout
+
+
+def tasks_file(path, *tasks):
+    path.write_text(json.dumps(tasks))
+    return str(path)
+
+
+def set_host_variables(brokers, host, **variables):
+    (brokers.directory / "host_vars").mkdir(exist_ok=True)
+    (brokers.directory / "host_vars" / f"{host}.json").write_text(json.dumps(variables))
+
+
+@pytest.mark.parametrize("version", ["3.4.14", "3.9.6"])
+def test_the_server_tells_which_znodes_have_changed(tmp_path, version):
+    with running_server(zookeeper_jars(version), tmp_path, {}) as address, session(address) as client:
+        paths = [client.create(f"/n{number}") for number in range(1500)]
+        zxid = client.last_zxid
+        client.set("/n3", b"new")
+        client.set("/n1400", b"new")
+        client.delete("/n5")
+        paths.append(client.create("/later"))
+        for _ in range(2):
+            assert changed_since(Session(client, address), zxid, paths) == {"/n3", "/n1400", "/n5", "/later"}
+
+
+def test_check_mode_prints_the_plan_and_writes_nothing(brokers):
+    output = roll(brokers, "--check")
+    assert "  1. b4\n  2. b2, b5\n  3. b3, b6\n  4. b1\n" in output
+    assert brokers.events == []
+    assert {path.name for path in brokers.directory.glob("b?/*")} == {"server.properties"}
+
+
+def test_a_paced_roll_is_finished_by_later_runs_and_shows_no_secret(brokers):
+    settings = {"ssl.key.password": "hunter2"}
+    output = roll(brokers, "-vvv", "--diff", roll_settings=settings, roll_max_brokers=1)
+    assert "stopped early, as asked, with 5 left" in output
+    assert "hunter2" not in output
+    assert "skipping" not in roll(brokers, roll_settings=settings)
+    assert "No broker needs a restart" in roll(brokers, roll_settings=settings)
+    assert sorted(brokers.stops()) == [1, 2, 3, 4, 5, 6]
+    assert "ssl.key.password=hunter2" in brokers.config(1).read_text()
+
+
+def test_the_stop_file_ends_a_roll_with_no_settings_and_the_next_run_goes_on(brokers, tmp_path):
+    touch = {"ansible.builtin.file": {"path": str(tmp_path / "b1/roll/stop"), "state": "touch"}}
+    before = tasks_file(tmp_path / "before.yml", touch)
+    assert "with 5 left" in roll(brokers, roll_settings={}, roll_before_tasks=before)
+    assert "This finishes the roll" in roll(brokers, roll_settings={})
+    assert sorted(brokers.stops()) == [1, 2, 3, 4, 5, 6]
+
+
+def test_the_users_tasks_run_around_the_restart_and_make_the_edit(brokers, tmp_path):
+    def note(word):
+        return {"ansible.builtin.shell": f"echo {word} {{{{ inventory_hostname }}}} >> {tmp_path}/notes"}
+
+    edit = {"ansible.builtin.shell": "echo 'num.io.threads : 4' >> {{ zk_migration_broker_config }}"}
+    roll(
+        brokers,
+        roll_max_brokers=1,
+        roll_before_tasks=tasks_file(tmp_path / "before.yml", note("before")),
+        roll_edit_tasks=tasks_file(tmp_path / "edit.yml", note("edit"), edit),
+        roll_after_tasks=tasks_file(tmp_path / "after.yml", note("after")),
+    )
+    assert (tmp_path / "notes").read_text() == "before b4\nedit b4\nafter b4\n"
+    assert brokers.config(4).read_text().endswith("\nnum.io.threads : 4\n")
+    assert brokers.events == [("stop", 4), ("start", 4)]
+
+
+def test_a_failed_start_is_undone_and_ends_the_roll(brokers):
+    original = brokers.config(4).read_bytes()
+    output = roll(brokers, roll_settings={FATAL_SETTING: True}, rc=2)
+    assert "b4: Kafka failed to start" in output
+    assert brokers.events == [("stop", 4), ("start", 4), ("start", 4)]
+    assert brokers.config(4).read_bytes() == original
+
+
+def test_when_one_stop_fails_the_rest_of_the_batch_is_started_again(brokers):
+    set_host_variables(brokers, "b5", zk_migration_broker_stop_command="echo no pid file; false")
+    assert "no pid file" in roll(brokers, rc=2)
+    assert brokers.events == [("stop", 4), ("start", 4), ("stop", 2), ("start", 2)]
+    assert "num.io.threads" not in brokers.config(5).read_text()
+
+
+def test_an_unreachable_host_stops_the_roll_unless_it_is_excused(brokers):
+    set_host_variables(
+        brokers, "b1", ansible_connection="ssh", ansible_host="127.0.0.1", ansible_ssh_executable=unreachable(brokers)
+    )
+    assert "b1 cannot be inspected" in roll(brokers, rc=2)
+    assert brokers.events == []
+    roll(brokers, excused_brokers=["b1"])
+    assert sorted(brokers.stops()) == [2, 3, 4, 5, 6]
+
+
+def unreachable(brokers):
+    """A fake ssh that fails as the real one does."""
+    program = brokers.directory / "fake-ssh"
+    program.write_text("#!/bin/sh\necho No route to host >&2; exit 255\n")
+    program.chmod(0o755)
+    return str(program)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"broker_group": "kafka"}, "no hosts in a group kafka"),
+        ({"roll_max_parallel": 0}, "zk_migration_roll_max_parallel must be 1 or more"),
+        ({"roll_after_tasks": "missing.yml"}, "Correct zk_migration_roll_after_tasks"),
+        ({"roll_settings": "a=b"}, "must be a dictionary"),
+        ({"broker_config": "/nonexistent"}, "Correct zk_migration_broker_config"),
+    ],
+)
+def test_a_mistake_is_named_before_anything_stops(brokers, options, message):
+    assert message in roll(brokers, rc=2, **options)
+    assert brokers.events == []
+
+
+def test_imported_twice_it_runs_only_under_the_chosen_tag(brokers, tmp_path):
+    def imported(tag, **orders):
+        common = {"hosts": "{{ zk_migration_test_hosts }}", "zookeeper": brokers.zookeeper, "probe_host": "b6"}
+        return {
+            "import_playbook": "kafka_ops.zk_migration.rolling_restart",
+            "tags": ["never", tag],
+            "vars": {"_zk_migration_roll": common | orders},
+        }
+
+    playbook = tasks_file(
+        tmp_path / "twice.yml",
+        imported("phase2", settings={"log.dirs": "/moved"}, revert=False),
+        imported("rollback", settings={"log.dirs": "/fallback"}, revert=True),
+    )
+    original = brokers.config(2).read_bytes()
+    assert "TASK" not in roll(brokers, playbook=playbook)
+    assert "changed=1" not in roll(brokers, "-t", "phase2", playbook=playbook, test_hosts=[])
+    output = roll(brokers, "-t", "phase2", playbook=playbook, test_hosts=["b2", "b3"])
+    assert output.count("PLAY [Restart a batch") == 3
+    assert "log.dirs=/moved" in brokers.config(2).read_text()
+    roll(brokers, "-t", "rollback", playbook=playbook, test_hosts=["b2"])
+    assert brokers.config(2).read_bytes() == original
+    assert sorted(brokers.stops()) == [2, 2, 3]
