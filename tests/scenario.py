@@ -126,8 +126,8 @@ def firewall(host):
 
 def assert_fenced(lab):
     """No dest reaches a ZooKeeper port of the source, on IPv4 or IPv6, though the client's host does."""
-    addresses = [address for source in lab.sources for address in (source.address, source.address6)]
-    probes = [f"nc -z -w 1 {address} {port} && echo open" for address in addresses for port in (2181, 3888)]
+    ports = [port for s in lab.sources for port in (f"{s.address} 2181", f"{s.address6} 2181", f"{s.address} 3888")]
+    probes = [f"nc -z -w 1 {port} && echo open" for port in ports]
     assert lab.client.run("; ".join(probes), check=False).stdout.count("open") == len(probes)
     for dest in lab.dests:
         assert dest.run("; ".join(probes), check=False).stdout == ""

@@ -17,6 +17,16 @@ def lab(standing_lab):
     return standing_lab
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item, call):
+    report = yield
+    if report.failed and call.when == "call":
+        for dest in Lab.attach().dests:
+            recent = f"tail -n 14 {scenario.JOURNAL} | cut -c 15-240; tail /var/lib/zk_migration/dest/guard.log"
+            report.sections.append((f"{dest.name}'s journal", dest.run(recent, check=False).stdout))
+    return report
+
+
 def pytest_terminal_summary(terminalreporter):
     """Prints what each case measured, for docs/faults.md."""
     for report in terminalreporter.getreports("passed"):

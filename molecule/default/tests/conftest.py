@@ -26,16 +26,16 @@ def look(on):
     """What a run could have changed on each of some hosts."""
 
     def at(server):
-        host = on(server)
-        config = host.file(server.config_path)
-        return {
-            "config": [config.content_string, config.user, config.mode],
-            "myid": host.run("cat /var/lib/zookeeper/myid").stdout,
-            "pid": host.check_output("systemctl show --value --property=MainPID %s", server.service),
-            "firewall": host.check_output("sh -c 'iptables -S; ip6tables -S'"),
-            "files": host.run("sh -c 'ls -A /etc/zookeeper /var/lib/zookeeper /etc/kafka'").stdout,
-            "journals": host.run("sh -c 'cat /var/lib/zk_migration/*/journal.jsonl'").stdout,
+        commands = {
+            "config": f"stat -c '%U %a' {server.config_path}; cat {server.config_path}",
+            "myid": "cat /var/lib/zookeeper/myid",
+            "pid": f"systemctl show --value --property=MainPID {server.service}",
+            "firewall": "iptables -S; ip6tables -S",
+            "files": "ls -A /etc/zookeeper /var/lib/zookeeper /etc/kafka",
+            "journals": "cat /var/lib/zk_migration/*/journal.jsonl",
         }
+        output = on(server).run("sh -c %s", "; printf '\\0'; ".join(commands.values())).stdout
+        return dict(zip(commands, output.split("\0"), strict=True))
 
     return lambda servers: dict(zip((server.name for server in servers), in_parallel(at, servers), strict=True))
 

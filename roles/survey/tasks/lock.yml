@@ -1,4 +1,9 @@
 ---
+- name: Check the request, if --skip-tags kept that from running
+  ansible.builtin.include_tasks: request.yml
+  when: _zk_migration_run is not defined
+  run_once: true
+
 - name: Make sure that no other run is at work
   kafka_ops.zk_migration.migration_lock:
     run: "{{ _zk_migration_run.id }}"

@@ -32,12 +32,29 @@ def dest(name):
         "session_timeout_ms": None,
     }
     return {
-        "address": name, "myid": IDS[name], "client_port": 2181, "quorum_port": 2888, "election_port": 3888,
-        "install": {}, "data_dir": "/data", "data_log_dir": "/data", "session_limits": [4000, 40000],
-        "running": True, "serving": serving("observer"), "accepted_epoch": 1, "logs_transactions": True,
-        "adopted": True, "joined": {"observing": observing, "route": copy.deepcopy(ROUTE)}, "settings": {},
-        "drift": [], "restart": {"seconds": 2.0, "nodes": 1000}, "fenced": False, "cleaned": False,
-        "attempt": None, "writers": [], "agents": [],
+        "address": name,
+        "myid": IDS[name],
+        "client_port": 2181,
+        "quorum_port": 2888,
+        "election_port": 3888,
+        "install": {},
+        "data_dir": "/data",
+        "data_log_dir": "/data",
+        "session_limits": [4000, 40000],
+        "running": True,
+        "serving": serving("observer"),
+        "accepted_epoch": 1,
+        "logs_transactions": True,
+        "adopted": True,
+        "joined": {"observing": observing, "route": copy.deepcopy(ROUTE)},
+        "settings": {},
+        "drift": [],
+        "restart": {"seconds": 2.0, "nodes": 1000},
+        "fenced": False,
+        "cleaned": False,
+        "attempt": None,
+        "writers": [],
+        "agents": [],
     }
 
 
@@ -47,13 +64,25 @@ class Reports:
     def __init__(self):
         self.dests = {name: dest(name) for name in IDS}
         self.broker = {
-            "id": 1, "config": "/k", "connect": ROUTE["dest_connect"], "connect_is_overridden": False,
-            "journalled_connect": None, "interrupted": False, "cluster_id": "c", "session_timeout_ms": 18000,
+            "id": 1,
+            "config": "/k",
+            "connect": ROUTE["dest_connect"],
+            "connect_is_overridden": False,
+            "journalled_connect": None,
+            "interrupted": False,
+            "cluster_id": "c",
+            "session_timeout_ms": 18000,
             "agents": [],
         }
         self.source = {
-            "voters": [server(1, "s1")], "ids": [1], "version": "0", "hosts": ["s1"], "ports": [2181],
-            "serving": {"s1:2181": serving("leader")}, "zxid": ZXID, "sealed": False,
+            "voters": [server(1, "s1")],
+            "ids": [1],
+            "version": "0",
+            "hosts": ["s1"],
+            "ports": [2181],
+            "serving": {"s1:2181": serving("leader")},
+            "zxid": ZXID,
+            "sealed": False,
         }
         self.registered = {"1": [hex(ZXID - 100), ON_DEST]}
         self.kafka = {"cluster_id": "c", "in_kraft_migration": False, "unhealthy": []}
