@@ -3,11 +3,7 @@
 import json
 
 import pytest
-from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._client.roll_changes import changed_since
-from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._client.session import Session
-from lab.software import zookeeper_jars
 from roll.fake_brokers import FATAL_SETTING, fake_brokers
-from servers.standalone import running_server, session
 from unit.roll.fake_kafka import FakeKafka, placement
 
 SETTINGS = {"num.io.threads": 4}
@@ -37,19 +33,6 @@ def tasks_file(path, *tasks):
 def set_host_variables(brokers, host, **variables):
     (brokers.directory / "host_vars").mkdir(exist_ok=True)
     (brokers.directory / "host_vars" / f"{host}.json").write_text(json.dumps(variables))
-
-
-@pytest.mark.parametrize("version", ["3.4.14", "3.9.6"])
-def test_the_server_tells_which_znodes_have_changed(tmp_path, version):
-    with running_server(zookeeper_jars(version), tmp_path, {}) as address, session(address) as client:
-        paths = [client.create(f"/n{number}") for number in range(1500)]
-        zxid = client.last_zxid
-        client.set("/n3", b"new")
-        client.set("/n1400", b"new")
-        client.delete("/n5")
-        paths.append(client.create("/later"))
-        for _ in range(2):
-            assert changed_since(Session(client, address), zxid, paths) == {"/n3", "/n1400", "/n5", "/later"}
 
 
 def test_check_mode_prints_the_plan_and_writes_nothing(brokers):

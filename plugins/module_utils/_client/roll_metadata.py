@@ -6,6 +6,7 @@ import json
 from typing import Any, Iterable, Iterator, Mapping, NamedTuple, Sequence
 
 from .._model.partitions import MIN_ISR, MinIsr, Partition, State, parse_assignment
+from .roll_bulk import data_of
 from .roll_changes import changed_since
 from .session import Session
 
@@ -76,9 +77,8 @@ class Metadata:
         return {topic for topic, _ in self._requested_moves()}
 
     def states(self, partitions: Sequence[Partition]) -> dict[Partition, State]:
-        paths = (f"{self._topic_path(each.topic)}/partitions/{each.number}/state" for each in partitions)
-        answers = self.session.get_all(paths)
-        return {each: State.parse(answer[0] if answer else None) for each, answer in zip(partitions, answers)}
+        paths = [f"{self._topic_path(each.topic)}/partitions/{each.number}/state" for each in partitions]
+        return dict(zip(partitions, map(State.parse, self._data_of(paths))))
 
     def min_isr(self, topics: Iterable[str], in_files: Mapping[int, int]) -> MinIsr:
         of_brokers = self._min_isr_of("brokers", self.session.children(f"{self.chroot}/config/brokers"))
@@ -95,19 +95,19 @@ class Metadata:
         return {(request["topic"], request["partition"]): request["replicas"] for request in requests}
 
     def _min_isr_of(self, kind: str, names: Sequence[str]) -> dict[str, int]:
-        answers = self.session.get_all(f"{self.chroot}/config/{kind}/{name}" for name in names)
-        configs = (_fields(answer).get("config", {}) for answer in answers)
+        found = self._data_of([f"{self.chroot}/config/{kind}/{name}" for name in names])
+        configs = (json.loads(data or b"{}").get("config", {}) for data in found)
         return {name: int(config[MIN_ISR]) for name, config in zip(names, configs) if MIN_ISR in config}
+
+    def _data_of(self, paths: Sequence[str]) -> Iterator[bytes | None]:
+        return data_of(self.session, paths)
 
     def _topic_path(self, topic: str) -> str:
         return f"{self.chroot}/brokers/topics/{topic}"
 
     def _json(self, path: str) -> dict[str, Any]:
-        return _fields(self.session.get(self.chroot + path))
-
-
-def _fields(answer: tuple[bytes, Any] | None) -> dict[str, Any]:
-    return json.loads(answer[0]) if answer and answer[0] else {}
+        answer = self.session.get(self.chroot + path)
+        return json.loads(answer[0]) if answer and answer[0] else {}
 
 
 def _advertised_hosts(registration: bytes) -> frozenset[str]:

@@ -122,6 +122,9 @@ class FakeMetadata(Metadata):
     def __init__(self, kafka: FakeKafka) -> None:
         super().__init__(FakeSession(kafka), CHROOT)
 
+    def _data_of(self, paths):
+        return (answer and answer[0] for answer in self.session.get_all(paths))
+
     def changed_topics(self, topics, zxid):
         return [topic for topic in topics if self.session.tree[self._topic_path(topic)][1].mzxid > zxid]
 
