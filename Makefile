@@ -7,7 +7,7 @@ THEN_DOWN := trap '$(LAB) down' EXIT; trap 'exit 130' INT TERM;
 # molecule and ansible-lint look for Ansible's commands on the path.
 export PATH := $(BIN):$(PATH)
 
-.PHONY: test lint unit molecule faults short-faults demo lab-up lab-down
+.PHONY: test lint unit molecule faults short-faults roll-test roll-bench demo lab-up lab-down
 # A machine has one lab.
 .NOTPARALLEL:
 
@@ -31,6 +31,13 @@ faults: $(VENV)
 
 short-faults: $(VENV)
 	$(THEN_DOWN) $(LAB) up && $(BIN)/pytest --verbose tests/faults -m short
+
+roll-test: $(VENV)
+	$(THEN_DOWN) $(BIN)/pytest --verbose tests/roll
+
+roll-bench: $(VENV)
+	PYTHONPATH=collections:tests $(BIN)/python -m bench.roll_scale
+	$(THEN_DOWN) PYTHONPATH=collections:tests $(BIN)/python -m bench.roll_lab
 
 demo: $(VENV)
 	$(LAB).demo
