@@ -48,8 +48,8 @@ class Fault:
         pass
 
 
-class Unreachable(Fault):
-    """To Ansible, which stays alive to cope with that."""
+class FlushedAndUnreachable(Fault):
+    """A firewall reload that takes our rules out, and SSH with them. Ansible stays alive to cope with that."""
 
     kills_controller = False
     rule = ("iptables", "INPUT -p tcp --dport 22 -j REJECT --reject-with tcp-reset")
@@ -60,6 +60,7 @@ class Unreachable(Fault):
         self.victim = lab.dests[0]
 
     def strike(self):
+        self.victim.run("iptables -w -F; ip6tables -w -F")
         reject(self.victim, self.rule)
         self.victim.run("ss -K 'sport = :22 or dport = :22'")
 
@@ -102,11 +103,6 @@ class UnableToStart(Fault):
 
     def heal(self):
         self.victim.run("chmod +x /opt/zookeeper/bin/start")
-
-
-class FirewallFlushed(Fault):
-    def strike(self):
-        self.victim.run("iptables -w -F; ip6tables -w -F")
 
 
 class DiskFull(Fault):
@@ -165,8 +161,7 @@ FAULTS = (
     JvmKilled,
     Rebooted,
     UnableToStart,
-    FirewallFlushed,
     DiskFull,
-    Unreachable,
+    FlushedAndUnreachable,
     LeaderAndBrokerKilled,
 )

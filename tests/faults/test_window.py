@@ -1,25 +1,25 @@
 """One fault in each state of the cutover.
 
 The controller is killed at the same moment, so that nobody helps: with SIGKILL and with Ctrl-C in turn, which
-gives each state both. `Unreachable` alone leaves it alive.
+gives each state both. `FlushedAndUnreachable` alone leaves it alive.
 """
 
 import signal
 
 import pytest
 import scenario
-from sabotage import FAULTS, GuardKilled, LeaderAndBrokerKilled, Rebooted
+from sabotage import FAULTS, LeaderAndBrokerKilled, Rebooted
 from staging import STATES, held_in
 
 SIGNALS = (signal.SIGKILL, signal.SIGINT)
-SHORT = {(GuardKilled, "DRAINED"), (Rebooted, "COMMIT")}
+SHORT = (Rebooted, "COMMIT")
 CASES = [
     pytest.param(
         fault,
         state,
         SIGNALS[index % 2],
         id=f"{fault.__name__}-{state}" + (f"-{SIGNALS[index % 2].name}" if fault.kills_controller else ""),
-        marks=[pytest.mark.short] if (fault, state) in SHORT else [],
+        marks=[pytest.mark.short] if (fault, state) == SHORT else [],
     )
     for state in STATES
     for index, fault in enumerate(FAULTS)

@@ -2,7 +2,7 @@
 
 import pytest
 import scenario
-from lab import Host, Spec, in_parallel
+from lab import Host, Spec, in_parallel, wait_until
 from staging import held_in
 
 
@@ -33,6 +33,7 @@ def test_t8_the_sources_ids_are_discovered_and_the_dests_lie_above(lab, on):
 def test_t3_a_dest_serves_no_stale_read_once_it_is_cut_off(lab):
     dest = lab.dests[0]
     with held_in(lab, "DRAINED", dest) as run:
+        in_parallel(lambda other: scenario.wait_for_state(other, "READY"), lab.dests[1:])
         assert dest.pid()
         assert scenario.modes(lab) == [None] * 3
         assert [other.pid() for other in lab.dests[1:]] == [None, None]
@@ -53,7 +54,7 @@ def test_t1_a_copy_on_top_of_old_data_is_found_though_its_zxid_is_the_sources(la
     dest.start()
     lab.client.wait_until_serving([dest])
     assert lab.client.znode(dest, "/old-app")
-    assert dest.srvr()["Zxid"] == lab.sources[0].srvr()["Zxid"]
+    wait_until(lambda: dest.srvr()["Zxid"] == lab.sources[0].srvr()["Zxid"], "equal zxids", timeout=10)
 
     result = scenario.run_module(lab, dest, "zxid_check", source=["source1"], dests=["dest1"], chroot="/kafka")
 
