@@ -28,10 +28,7 @@ class ActionModule(RemoteAction):
                 "excused": clearance["excused"],
                 "was_down": host in clearance["excused_down"],
             }
-        result = self.call_module(args, task_vars)
-        # A start or stop command may carry a password.
-        result.pop("invocation", None)
-        return result
+        return self.call_module(args, task_vars)
 
 
 def _spelt(value: object) -> str | None:
