@@ -61,6 +61,4 @@ def _hosts(args: Mapping[str, Any], hostvars: Mapping[str, Any]) -> Hosts:
 
 
 def _problem(report: Mapping[str, Any], role: str) -> str:
-    if report.get("unreachable"):
-        return "Ansible cannot reach it. Bring it back."
     return str(report.get("problems", {}).get(role) or report.get("msg") or "It was not surveyed.")

@@ -9,7 +9,7 @@ import zipfile
 from pathlib import Path
 from typing import Any, Iterable
 
-from ansible.errors import AnsibleActionFail
+from ansible.errors import AnsibleActionFail, AnsibleConnectionFailure
 from ansible.plugins.action import ActionBase
 from ansible.utils.display import Display
 
@@ -20,9 +20,15 @@ class RemoteAction(ActionBase):  # type: ignore[misc]
     def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
         super().run(tmp, task_vars)
         try:
-            return self.perform(dict(self._task.args), task_vars or {})
-        finally:
+            result = self.perform(dict(self._task.args), task_vars or {})
             self._remove_tmp_path(self._connection._shell.tmpdir)
+        except AnsibleConnectionFailure:
+            if not self._task.ignore_unreachable:
+                raise
+            # Under any_errors_fatal, Ansible ends the play for an unreachable host even when told to ignore it.
+            self.say(f"[{self._task.delegate_to or (task_vars or {})['inventory_hostname']}] cannot be reached")
+            return {"skipped": True, "changed": False, "msg": "Ansible cannot reach it. Bring it back."}
+        return result
 
     def perform(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
         """Override this to add to the arguments or to work on the result."""
@@ -32,6 +38,8 @@ class RemoteAction(ActionBase):  # type: ignore[misc]
         changed = False
         while True:
             result: dict[str, Any] = self._execute_module(name, args, task_vars=task_vars)
+            # -vvv would print it, and a start or stop command may carry a password.
+            result.pop("invocation", None)
             changed = changed or result.get("changed", False)
             if "waiting_for" not in result:
                 if summary := result.pop("summary", None):

@@ -61,7 +61,6 @@ class SourceWriter(TypedDict):
 
 
 class DestFacts(TypedDict):
-    install: dict[str, str | None]  # the options that find it again
     address: str
     myid: int | None
     client_port: int

@@ -54,7 +54,6 @@ def _survey_dest(options: Mapping[str, Any], names: Sequence[str], with_writers:
     settings, own = config.current.values, dest.own_line
     sync_flag = process and process.system_property("zookeeper.observer.syncEnabled")
     return DestFacts(
-        install={**options, "config": str(dest.install.config), "service": dest.install.service.name},
         address=options.get("address") or _own_address(names),
         myid=dest.myid(),
         client_port=dest.listens_on.port,

@@ -60,7 +60,6 @@ def _dest(situation: Situation, name: str) -> dict[str, Any]:
         "own_ports": [dest["quorum_port"], dest["election_port"]],
         "data_dir": dest["data_dir"],
         "data_log_dir": dest["data_log_dir"],
-        "install": dest["install"],
         **situation.joins.get(name, {}),
     }
 
