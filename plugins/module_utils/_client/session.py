@@ -66,7 +66,7 @@ class Session:
             return None
         except NoAuthError:
             raise MigrationError(
-                f"The ACL of {path} on {self.where} does not admit a client without credentials, and this version takes none."
+                f"The ACL of {path} on {self.where} wants credentials, and this version takes none."
             ) from None
         except (KazooException, self.client.handler.timeout_exception) as error:
             raise Unavailable(f"ZooKeeper at {self.where} did not answer ({type(error).__name__}).") from None

@@ -37,7 +37,6 @@ def dest(name):
         "client_port": 2181,
         "quorum_port": 2888,
         "election_port": 3888,
-        "install": {},
         "data_dir": "/data",
         "data_log_dir": "/data",
         "session_limits": [4000, 40000],
