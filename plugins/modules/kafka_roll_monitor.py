@@ -49,6 +49,13 @@ options:
     description: For V(back), why each host with its old config back has it. The step then fails.
     type: dict
     default: {}
+  look_ahead:
+    description: For V(back), also try to clear the next batch, and return that as RV(ahead).
+    type: bool
+    default: false
+  ahead:
+    description: For V(clear), the RV(ahead) of the batch before. If under 2 s old, it stands in for a new check.
+    type: dict
   soak:
     description: Seconds to wait after each batch but the last.
     type: int
@@ -104,6 +111,10 @@ outcome:
     - V(late) when the hosts in RV(late) are slow to register. Have them V(watch), and call this step again.
   returned: for O(step=back)
   type: str
+ahead:
+  description: What V(clear) would return for the next batch, or nothing if that must wait.
+  returned: when RV(outcome=done)
+  type: dict
 late:
   description: The hosts that are not registered yet.
   returned: when RV(outcome=late)
@@ -116,6 +127,7 @@ lines:
   elements: str
 """
 
+from functools import partial
 from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
@@ -136,6 +148,8 @@ ARGUMENTS: dict[str, Any] = {
     "plan_id": {"type": "float"},
     "batch": {"type": "list", "elements": "str"},
     "setbacks": {"type": "dict", "default": {}},
+    "look_ahead": {"type": "bool", "default": False},
+    "ahead": {"type": "dict"},
     "soak": {"type": "int", "default": 0},
     "stop_timeout": {"type": "int", "default": 1800},
     "start_timeout": {"type": "int", "default": 1800},
@@ -156,8 +170,8 @@ def take_step(module: AnsibleModule) -> dict[str, Any]:
         return {}
     limits = Limits(*(options[name] for name in ("stop_timeout", "start_timeout", "stall_timeout", "soak")))
     batch = Batch(store, options["plan_id"], options["batch"], limits, options["resume"])
-    steps = {"clear": batch.clear, "gone": batch.gone, "back": lambda: batch.back(options["setbacks"])}
-    return batch.run(steps[options["step"]])
+    back = partial(batch.back, options["setbacks"], look_ahead=options["look_ahead"])
+    return batch.run({"clear": batch.clear, "gone": batch.gone, "back": back}[options["step"]])
 
 
 def main() -> None:

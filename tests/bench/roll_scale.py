@@ -4,6 +4,7 @@ PYTHONPATH=collections:tests python -m bench.roll_scale
 """
 
 import json
+import os
 import statistics
 import subprocess
 import sys
@@ -110,9 +111,9 @@ def measure_reads(brokers: FakeBrokers) -> dict:
     def in_own_process(*arguments: str) -> object:
         return json.loads(subprocess.check_output([sys.executable, "-m", "bench.roll_scale", *arguments]))
 
-    # The first walk warms the server up.
-    bare = min(in_own_process("walk", address) for _ in range(2))
+    # Ours goes first, and so meets the colder server.
     ours = in_own_process("probe", brokers.zookeeper, str(len(brokers.kafka.live)))
+    bare = in_own_process("walk", address)
     return {**ours, "bare_walk_s": bare, "read_ratio": round(ours["read_s"] / bare, 2)}
 
 
@@ -146,10 +147,11 @@ def projections(large: dict, small: dict) -> dict:
 
 def main() -> None:
     runs = {}
-    for size in (SMALL, LARGE):
+    for size in (LARGE, SMALL):
         with cluster_of(size) as brokers:
-            runs[size] = measure_reads(brokers) | measure_playbook(brokers)
-        print(json.dumps({size: runs[size]}), flush=True)
+            print(json.dumps({"brokers": size, **measure_reads(brokers)}), flush=True)
+            runs[size] = measure_playbook(brokers)
+            print(json.dumps({"brokers": size, **runs[size], "load_average": os.getloadavg()[0]}), flush=True)
     print(json.dumps(projections(runs[LARGE], runs[SMALL]), indent=2))
 
 

@@ -104,7 +104,7 @@ class Batch:
         self._store.save(self._progress)
         return {}
 
-    def back(self, setbacks: Mapping[str, str]) -> dict[str, Any]:
+    def back(self, setbacks: Mapping[str, str], *, look_ahead: bool = False) -> dict[str, Any]:
         """Wait for the batch to register and to catch up, then soak. Slow starters come back as late."""
         if "soak_ends" not in self._resume:
             if late := self._await_registration(setbacks) or self._await_isrs():
@@ -118,7 +118,16 @@ class Batch:
             return {"outcome": "over", "lines": self._closing_lines()}
         if time.time() < soak_ends:
             self._go_on(f"{soak_ends - time.time():.0f} s more of soak time")
-        return {"outcome": "done"}
+        return {"outcome": "done", "ahead": self._clear_next() if look_ahead else {}}
+
+    def _clear_next(self) -> dict[str, Any]:
+        """One try, which saves the next batch a call. Whatever hinders it, its own `clear` will say."""
+        following = Batch(self._store, self._plan["id"], self._plan["batches"][self._index + 1], self._limits, {})
+        following.metadata, following._slice_ends = self.metadata, 0
+        try:
+            return following.clear()
+        except (StillWaiting, MigrationError):
+            return {}
 
     def _hindrance(self, stopping: set[int]) -> tuple[str, int]:
         """What stands in the way, if anything, and how much of it there is."""

@@ -2,6 +2,8 @@
 - name: Wait until the batch is back in its ISRs
   kafka_ops.zk_migration.kafka_roll_monitor:
     step: back
+    # The user's tasks may change the cluster, so the check must come after them.
+    look_ahead: "{{ _zk_migration_roll_hooks.values() | flatten == [] }}"
     setbacks: "{{ dict(ansible_play_batch | zip(_zk_migration_roll_setbacks)) }}"
   vars:
     _zk_migration_roll_setbacks: "{{ ansible_play_batch | map('extract', hostvars, ['_zk_migration_roll_started', 'setback']) }}"

@@ -105,3 +105,11 @@ def test_health_findings_name_each_kind_of_trouble_unless_it_is_excused(kafka):
     parts = ("no controller", "(single-0) offline", "on broker 2:", "reassigning 1 partition (moved-0)")
     assert all(part in finding for part, finding in zip(parts, findings, strict=True))
     assert health_findings(FakeSession(kafka), CHROOT, [2], ["single-0", "moved"]) == findings[:1]
+
+
+def test_the_next_batch_is_cleared_ahead_only_if_nothing_hinders_it(kafka, restarting):
+    kafka.live.add(CANARY)
+    kafka.catch_up(CANARY)
+    assert restarting.batch(0).back({}, look_ahead=True)["ahead"]["clearance"]["hosts"] == ["b2", "b5"]
+    kafka.replicas["late", 0], kafka.isr["late", 0] = [2, 1, 3], [2, 1]
+    assert restarting.batch(0).back({}, look_ahead=True) == {"outcome": "done", "ahead": {}}
