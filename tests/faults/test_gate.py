@@ -96,7 +96,7 @@ def test_a_stragglers_write_is_carried_over_or_reported(lab):
 def test_the_gate_passes_under_heavy_writes(standing_lab, record_property):
     lab = standing_lab
     scenario.start_moved(lab)
-    lab.load.start(tenant_rate=1020)
+    lab.load.start(tenant_rate=1100)
     lab.load.start_dest_writer(rate=210)
 
     output = scenario.succeed(lab, "phase3")

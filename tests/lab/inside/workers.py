@@ -3,6 +3,7 @@
 import functools
 import itertools
 import json
+import os
 import signal
 import sys
 import threading
@@ -22,6 +23,8 @@ from lab.inside.srvr import ask_srvr
 DRAIN_PATIENCE = 20
 TENANT_NODES = 10
 stopping = threading.Event()
+# Tearing a Kafka client down can wait for a broker that is gone, so they live until the process ends.
+kafka_clients: list[object] = []
 
 
 def paced(rate: float) -> Iterator[int]:
@@ -43,6 +46,7 @@ def messages(ready: Callable[[], None], bootstrap: str, topic: str, rate: float)
     # A request for each message would cost the brokers most of a core.
     producer = Producer(common | {"acks": "all", "linger.ms": 100, "sticky.partitioning.linger.ms": 100})
     consumer = Consumer(common | {"group.id": run.decode(), "auto.offset.reset": "earliest"})
+    kafka_clients.extend([producer, consumer])
     consumer.subscribe([topic])
 
     def delivered(error: object, message: Any) -> None:
@@ -159,9 +163,11 @@ def mode_watcher(ready: Callable[[], None], dests: dict[str, str]) -> Json:
 def main(directory: Path, arguments: Json) -> None:
     workers: list[Callable[..., Json]] = [messages, tenant, dest_writer, mode_watcher]
     worker = next(worker for worker in workers if worker.__name__ == directory.name)
-    signal.signal(signal.SIGTERM, lambda *_: stopping.set())
+    # From another thread: the one that a handler interrupts may hold the event's lock.
+    signal.signal(signal.SIGTERM, lambda *_: threading.Thread(target=stopping.set).start())
     report = worker(functools.cache((directory / "ready").touch), **arguments)
     (directory / "report.json").write_text(json.dumps(report))
+    os._exit(0)
 
 
 if __name__ == "__main__":
