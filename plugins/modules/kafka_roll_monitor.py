@@ -127,7 +127,6 @@ lines:
   elements: str
 """
 
-from functools import partial
 from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
@@ -170,8 +169,9 @@ def take_step(module: AnsibleModule) -> dict[str, Any]:
         return {}
     limits = Limits(*(options[name] for name in ("stop_timeout", "start_timeout", "stall_timeout", "soak")))
     batch = Batch(store, options["plan_id"], options["batch"], limits, options["resume"])
-    back = partial(batch.back, options["setbacks"], look_ahead=options["look_ahead"])
-    return batch.run({"clear": batch.clear, "gone": batch.gone, "back": back}[options["step"]])
+    if options["step"] == "back":
+        return batch.run(lambda: batch.back(options["setbacks"], look_ahead=options["look_ahead"]))
+    return batch.run(batch.clear if options["step"] == "clear" else batch.gone)
 
 
 def main() -> None:
