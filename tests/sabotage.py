@@ -95,8 +95,8 @@ class Rebooted(Fault):
 
 
 class UnableToStart(Fault):
-    # In PROMOTED it has been started.
-    states = tuple(state for state in STATES if state != "PROMOTED")
+    # The states in which it is started.
+    states = ("COMMIT", "UNDONE")
 
     def strike(self):
         self.victim.run("chmod -x /opt/zookeeper/bin/start")

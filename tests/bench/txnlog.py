@@ -81,9 +81,7 @@ def ansible_tail(data_dir: str) -> None:
     ansible = Path(sys.executable).with_name("ansible")
     module = "kafka_ops.zk_migration.zk_txnlog_tail"
     command = [ansible, "localhost", "-m", module, "-a", f"data_dir={data_dir}"]
-    result = subprocess.run(
-        command, cwd=CHECKOUT, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=True
-    )
+    result = subprocess.run(command, cwd=CHECKOUT, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=True)
     assert hex(TRANSACTIONS) in result.stdout
 
 

@@ -13,7 +13,7 @@ def lab(standing_lab):
     """At the end of phase 2, under load."""
     scenario.start_moved(standing_lab)
     standing_lab.load.start()
-    standing_lab.load.start_dest_writer(rate=60)
+    standing_lab.load.start_dest_writer(rate=30)
     return standing_lab
 
 

@@ -14,9 +14,7 @@ MAIN_CLASS = "org.apache.zookeeper.server.persistence.TxnLogToolkit"
 
 _LINE = re.compile(r"session 0x([0-9a-f]+) cxid 0x[0-9a-f]+ zxid 0x([0-9a-f]+) (unknown -?\d+|\w+)")
 # Versions spell some types differently, and give only the number of others.
-_OUR_NAMES = {
-    spelling: name for code, name in TYPE_NAMES.items() for spelling in (name.lower(), f"unknown {code}")
-}
+_OUR_NAMES = {spelling: name for code, name in TYPE_NAMES.items() for spelling in (name.lower(), f"unknown {code}")}
 
 Summary = tuple[int, int, str]
 
@@ -26,9 +24,7 @@ def toolkit_command(jars: Path, log: Path) -> list[str]:
 
 
 def run_toolkit(jars: Path, log: Path) -> str:
-    return subprocess.run(toolkit_command(jars, log), capture_output=True, check=True).stdout.decode(
-        errors="replace"
-    )
+    return subprocess.run(toolkit_command(jars, log), capture_output=True, check=True).stdout.decode(errors="replace")
 
 
 def parse_toolkit(output: str) -> list[Summary]:

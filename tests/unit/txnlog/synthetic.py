@@ -36,9 +36,7 @@ def error() -> Operation:
 
 
 def multi(*operations: Operation) -> Operation:
-    return MULTI, integer(len(operations)) + b"".join(
-        integer(code) + buffer(body) for code, body in operations
-    )
+    return MULTI, integer(len(operations)) + b"".join(integer(code) + buffer(body) for code, body in operations)
 
 
 def close_session(*ephemerals: str) -> Operation:
@@ -59,9 +57,7 @@ def filler(first: int, last: int, path: str = "/other", size: int = 100) -> byte
     return b"".join(record(zxid, set_data(path, b"x" * size)) for zxid in range(first, last + 1))
 
 
-def write_log(
-    data_dir: Path, first_zxid: int, records: bytes | Iterable[bytes], padding: int = 1 << 20
-) -> Path:
+def write_log(data_dir: Path, first_zxid: int, records: bytes | Iterable[bytes], padding: int = 1 << 20) -> Path:
     path = _versioned(data_dir) / f"log.{first_zxid:x}"
     with path.open("wb") as file:
         file.write(LOG_HEADER)

@@ -59,9 +59,7 @@ DATA = st.one_of(
 
 @settings(derandomize=True, max_examples=150, deadline=None, database=None)
 @given(
-    writes=st.lists(
-        st.tuples(st.sampled_from(["/kafka", "/kafka/a", "/kafka2"]), DATA), min_size=1, max_size=25
-    ),
+    writes=st.lists(st.tuples(st.sampled_from(["/kafka", "/kafka/a", "/kafka2"]), DATA), min_size=1, max_size=25),
     share=st.floats(0, 1),
     padding=st.sampled_from([0, 7, 1 << 20]),
 )

@@ -61,13 +61,9 @@ def test_a_subtree_keeps_what_changes_it_or_may(store, tmp_path):
     assert zxids(store.tail(100, KAFKA)) == [1, 2, 3, 4, 5]
 
 
-@pytest.mark.parametrize(
-    ("subtree", "expected"), [(Subtree.of_kafka(""), [2, 3]), (Subtree.under("/"), [1, 2, 3, 4])]
-)
+@pytest.mark.parametrize(("subtree", "expected"), [(Subtree.of_kafka(""), [2, 3]), (Subtree.under("/"), [1, 2, 3, 4])])
 def test_subtrees_at_the_root(store, tmp_path, subtree, expected):
-    write_operations(
-        tmp_path, *map(set_data, ("/", "/controller_epoch", "/brokers/ids/1", "/controllers")), error()
-    )
+    write_operations(tmp_path, *map(set_data, ("/", "/controller_epoch", "/brokers/ids/1", "/controllers")), error())
     assert zxids(store.tail(100, subtree)) == expected
 
 
@@ -108,9 +104,7 @@ def test_sessions_writing(store, tmp_path):
         (tenant, old_close_session()),
         (owner, close_session("/kafka/controller")),
     ]
-    records = [
-        record(zxid, operation, session=session) for zxid, (session, operation) in enumerate(history, 1)
-    ]
+    records = [record(zxid, operation, session=session) for zxid, (session, operation) in enumerate(history, 1)]
     write_log(tmp_path, 1, records[:3])
     write_log(tmp_path, 4, [*records[3:], filler(10, 5000)])
     assert store.sessions_writing(KAFKA, ignore_servers={4}) == [
