@@ -112,6 +112,9 @@ class Guard:
             if not serving or serving["mode"] != "observer":
                 raise MigrationError("ZooKeeper was no longer an observer")
             self._zxid = serving["zxid"]
+        elif step is Step.HIDE_MYID and state is State.READY and time.monotonic() > self._deadline:
+            # An undo needs no restart as long as the server has not been stopped.
+            raise MigrationError("time ran out while the fence went up")
         elif step is Step.CHECK:
             self._dest.store.sync()
             if not self._log_reaches_mark():

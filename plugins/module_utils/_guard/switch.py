@@ -71,9 +71,15 @@ class Switch:
         """Wait until the server serves in the role that this outcome gives it."""
         modes = four_letters.VOTER_MODES if outcome == settlement.PROMOTED else ("observer",)
 
-        if not self.dest.await_mode(modes, self.order["patience_seconds"]):
-            running = self.dest.install.process()
-            raise MigrationError(f"ZooKeeper {'runs but does not serve' if running else 'does not start'}")
+        # Twice: a process that a supervisor launched while myid was hidden can pass for a start, and then exit.
+        for is_retry in (False, True):
+            if is_retry:
+                self.dest.start()
+            if self.dest.await_mode(modes, self.order["patience_seconds"]):
+                return
+            if self.dest.install.process():
+                raise MigrationError("ZooKeeper runs but does not serve")
+        raise MigrationError("ZooKeeper does not start")
 
     def finish(self, outcome: str, seconds: float | None) -> None:
         self.unstage()
