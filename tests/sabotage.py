@@ -1,7 +1,6 @@
 """Faults, each made from outside the product. `strike` causes one, and `heal` removes its cause."""
 
 from lab import wait_until
-from lab.engine import docker
 from staging import STATES
 
 
@@ -112,7 +111,7 @@ class DiskFull(Fault):
 
     def prepare(self):
         self.victim.stop()
-        self._mount(f"""
+        self.victim.run(f"""
             mkdir -p /mnt/small; mount -t tmpfs -o size=32m small /mnt/small
             for directory in {self.directories}; do
                 cp -a --parents $directory /mnt/small; mount --bind /mnt/small$directory $directory
@@ -128,11 +127,7 @@ class DiskFull(Fault):
         self.victim.run("rm /mnt/small/filler")
 
     def clean_up(self):
-        self._mount(f"umount --lazy {self.directories} /mnt/small")
-
-    def _mount(self, script):
-        # The hosts give up the right to mount when they boot.
-        docker("exec", "--privileged", self.victim.container, "sh", "-ec", script)
+        self.victim.run(f"umount --lazy {self.directories} /mnt/small")
 
 
 class LeaderAndBrokerKilled(Fault):
