@@ -10,11 +10,9 @@ from typing import Iterable, Mapping
 from .._host import files
 from .._host.install import Install
 from .._host.journal import Event, Journal
-from .._model.endpoints import ConnectString
+from .._model.endpoints import CONNECT, ConnectString
 from .._model.errors import MigrationError
 from .._model.properties import Properties
-
-CONNECT = "zookeeper.connect"
 
 _SECRET = re.compile(r"password|passwd|secret|jaas|token|credential|user\.info|\.key$|private", re.IGNORECASE)
 
