@@ -41,6 +41,22 @@ def test_t3_a_dest_serves_no_stale_read_once_it_is_cut_off(lab):
     scenario.assert_migrated(lab)
 
 
+@pytest.mark.usefixtures("moved")
+def test_the_modules_alone_make_voters_only_behind_the_fence(lab):
+    lab.restore("traps")
+    dests = Host("zk_dest")
+    servers = [{"id": int(dest.read("/var/lib/zookeeper/myid")), "host": dest.name} for dest in lab.dests]
+    promote = {"state": "participant", "dest_servers": servers}
+    assert "Run iptables_sever first" in scenario.run_module(lab, dests, "zk_observer_config", **promote).output
+
+    sources = [source.name for source in lab.sources]
+    assert scenario.changes(scenario.run_module(lab, dests, "iptables_sever", source_hosts=sources).output) == 3
+    assert scenario.run_module(lab, dests, "zk_observer_config", **promote).rc == 0
+
+    scenario.assert_fenced(lab)
+    assert scenario.wait_until_kafka_is_served(lab) == "voters"
+
+
 def test_t1_a_copy_on_top_of_old_data_is_found_though_its_zxid_is_the_sources(lab):
     """The plain recipe, by hand: an observer's config on a server that once ran alone."""
     lab.reset(Spec())

@@ -7,6 +7,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Collection, Iterable, Iterator
 
+from .._host.files import sync_directory
 from .._model.errors import MigrationError
 from .._model.subtree import Subtree
 from .end import End, find_end
@@ -74,7 +75,7 @@ class Store:
         for log in _opened(self._logs.newest_first()):
             os.fsync(log.descriptor)
             if not log.is_empty():
-                _sync_directory(log.path.parent)
+                sync_directory(log.path.parent)
                 return
 
     def accepted_epoch(self) -> int:
@@ -142,11 +143,3 @@ def _opened(logs: Iterable[tuple[int, Path]]) -> Iterator[LogFile]:
 
 def _may_change(transaction: Transaction, subtree: Subtree) -> bool:
     return transaction.paths_unknown or any(path in subtree for path in transaction.paths)
-
-
-def _sync_directory(directory: Path) -> None:
-    descriptor = os.open(directory, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)

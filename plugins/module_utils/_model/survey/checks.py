@@ -9,6 +9,11 @@ from .findings import CONFIRM, RETURNS, Finding, listed
 from .situation import Situation
 
 _ORDER = ("phase1", "phase2", "phase3", "verify", "cleanup")
+_NO_WAY_BACK = (
+    "It has been promoted, so the source's copy is stale and there is no way back. "
+    "Run --tags phase3 to finish, then --tags verify."
+)
+_NOT_PROMOTED = "The cutover did not go through. Mend the cause, and run --tags phase3 again."
 
 
 def findings(situation: Situation) -> list[Finding]:
@@ -32,13 +37,6 @@ def refusals(situation: Situation, goal: str) -> list[Finding]:
     ):
         return [Finding(goal, f"It is too early. Run --tags {following} first."), *blocking]
     return blocking
-
-
-_NO_WAY_BACK = (
-    "It has been promoted, so the source's copy is stale and there is no way back. "
-    "Run --tags phase3 to finish, then --tags verify."
-)
-_NOT_PROMOTED = "The cutover did not go through. Mend the cause, and run --tags phase3 again."
 
 
 def _last_attempt(situation: Situation) -> Iterator[Finding]:
