@@ -26,11 +26,11 @@ scenario:
   test_sequence:
     - destroy
     - create
-    - verify tests/test_start.py
+    - verify tests/start
     - converge
-    - verify tests/test_moved.py
+    - verify tests/moved
     - side_effect
-    - verify tests/test_promoted.py
+    - verify tests/promoted
     # These set the lab up anew, each in its own way.
-    - verify tests/test_traps.py tests/test_installed.py
+    - verify tests/anew
     - destroy
