@@ -7,6 +7,7 @@ from typing import Sequence
 
 from .._model.errors import MigrationError
 from .._model.subtree import Subtree
+from .._model.zxid import epoch_of
 from .session import Session, Unavailable
 from .walk import children, stats_under
 
@@ -38,7 +39,8 @@ def prune(session: Session, roots: Sequence[str], cut: int, *, check_mode: bool)
     for root in roots:
         try:
             stats = {path: stat for batch in stats_under(session, [root]) for path, stat in batch.items()}
-            if any(stat.mzxid > cut for stat in stats.values()):
+            # By epoch: the new leader may hold a few of the source's writes from just after the cut.
+            if any(epoch_of(stat.mzxid) > epoch_of(cut) for stat in stats.values()):
                 result.kept.append(root)
             elif stats:
                 if not check_mode:
