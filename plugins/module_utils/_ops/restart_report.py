@@ -9,12 +9,12 @@ from typing import Iterator
 from .._host import files, service
 from .._host.broker import Broker
 from .._host.install import Install
-from .._model.endpoints import ConnectString
+from .._model.endpoints import CONNECT, ConnectString
 from .._model.errors import MigrationError
 from .._model.partitions import MIN_ISR
 from .._model.roll_types import BrokerReport
 from .restart import STAGES, identity, is_interrupted
-from .restart_config import CONNECT, Change
+from .restart_config import Change
 
 _FRESH_SECONDS = 120
 
