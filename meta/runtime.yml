@@ -8,6 +8,7 @@ action_groups:
     - kafka_rolling_restart
     - migration_host_info
     - migration_lock
+    - migration_report
     - migration_request
     - migration_survey
     - port_check

@@ -1,125 +1,96 @@
 ---
-# Each tag runs its own plays. Every run begins with the first play and ends with the last.
+# Each tag runs its own tasks. Every run begins with a survey, and ends with the status.
 - name: Check the request
   hosts: all:localhost
-  tags: always
   gather_facts: false
   any_errors_fatal: true
   tasks:
     - name: Check
       ansible.builtin.import_role: {name: kafka_ops.zk_migration.survey, tasks_from: request}
+      tags: always
 
-- name: Preflight
-  hosts: &dests_and_brokers
-    - "{{ zk_migration_dest_group | default('zk_dest') }}"
-    - "{{ zk_migration_broker_group | default('kafka_brokers') }}"
-  tags: [never, preflight]
-  gather_facts: false
-  any_errors_fatal: true
-  tasks:
-    - name: Find all that stands in the way
-      ansible.builtin.import_role: {name: kafka_ops.zk_migration.survey, tasks_from: preflight}
-
-- name: Take the lock, and settle any open cutover
-  hosts: "{{ zk_migration_dest_group | default('zk_dest') }}"
-  tags: [never, phase1, phase2, phase3, rollback, cleanup]
+- name: Survey the dests
+  hosts: &dests "{{ zk_migration_dest_group | default('zk_dest') }}"
   gather_facts: false
   any_errors_fatal: true
   tasks:
     - name: Take the lock
       ansible.builtin.import_role: {name: kafka_ops.zk_migration.survey, tasks_from: lock}
-    - name: Settle
+      tags: &changing [never, phase1, phase2, phase3, rollback, cleanup]
+    - name: Settle any open cutover
       ansible.builtin.import_role: {name: kafka_ops.zk_migration.cutover, tasks_from: settle}
+      tags: *changing
+    - name: Survey the dests
+      ansible.builtin.import_role: {name: kafka_ops.zk_migration.survey, tasks_from: dests}
+      tags: always
+    - name: Read the source's config
+      ansible.builtin.import_role: {name: kafka_ops.zk_migration.survey, tasks_from: source}
+      tags: [never, preflight, phase1]
 
-- name: "Phase 1: the dests join the source as observers"
-  hosts: *dests_and_brokers
-  tags: [never, phase1]
+- name: Survey the brokers
+  hosts: &brokers "{{ zk_migration_broker_group | default('kafka_brokers') }}"
   gather_facts: false
   any_errors_fatal: true
-  vars: {_zk_migration_goal: phase1}
   tasks:
-    - name: Join
-      ansible.builtin.import_role: {name: kafka_ops.zk_migration.observers}
+    - name: Survey the brokers
+      ansible.builtin.import_role: {name: kafka_ops.zk_migration.survey, tasks_from: brokers}
+      tags: always
 
-- name: "Phase 2: the brokers move to the dests"
-  hosts: *dests_and_brokers
-  tags: [never, phase2]
+- name: Before the brokers move
+  hosts: *dests
   gather_facts: false
   any_errors_fatal: true
-  vars: {_zk_migration_goal: phase2}
   tasks:
-    - name: Check that the dests are fit for the brokers
+    - name: "Preflight: find all that stands in the way"
+      ansible.builtin.import_role: {name: kafka_ops.zk_migration.survey, tasks_from: preflight}
+      tags: [never, preflight]
+    - name: "Phase 1: the dests join the source as observers"
+      ansible.builtin.import_role: {name: kafka_ops.zk_migration.observers, rolespec_validate: false}
+      tags: [never, phase1]
+    - name: "Phase 2: the dests must be fit for the brokers"
       ansible.builtin.import_role: {name: kafka_ops.zk_migration.observers, tasks_from: ready}
+      tags: [never, phase2]
+    - name: "Rollback: there must be a way back"
+      ansible.builtin.import_role: {name: kafka_ops.zk_migration.observers, tasks_from: reversible}
+      tags: [never, rollback]
 
-- name: Restart the brokers onto the dests
+- name: Restart the brokers onto the dests, or back onto the source
   ansible.builtin.import_playbook: rolling_restart.yml
-  tags: [never, phase2]
-  vars: &roll
-    _zk_migration_roll: "{{ _zk_migration.roll | combine({'run_id': _zk_migration_run.id}) }}"
-
-- name: "Phase 3: the dests become an ensemble of their own"
-  hosts: *dests_and_brokers
-  tags: [never, phase3]
-  gather_facts: false
-  any_errors_fatal: true
-  vars: {_zk_migration_goal: phase3}
-  tasks:
-    - name: Cut over
-      ansible.builtin.import_role: {name: kafka_ops.zk_migration.cutover}
-
-- name: Verify
-  hosts: *dests_and_brokers
-  tags: [never, verify]
-  gather_facts: false
-  any_errors_fatal: true
-  vars: {_zk_migration_goal: verify}
-  tasks:
-    - name: Verify
-      ansible.builtin.import_role: {name: kafka_ops.zk_migration.verify}
-
-- name: Cleanup
-  hosts: *dests_and_brokers
-  tags: [never, cleanup]
-  gather_facts: false
-  any_errors_fatal: true
-  vars: {_zk_migration_goal: cleanup}
-  tasks:
-    - name: Clean up
-      ansible.builtin.import_role: {name: kafka_ops.zk_migration.cleanup}
-
-- name: "Rollback: the brokers return to the source"
-  hosts: *dests_and_brokers
-  tags: [never, rollback]
-  gather_facts: false
-  any_errors_fatal: true
-  vars: {_zk_migration_goal: rollback}
-  tasks:
-    - name: Survey
-      ansible.builtin.import_role: {name: kafka_ops.zk_migration.survey, rolespec_validate: false}
-
-- name: Restart the brokers onto the source
-  ansible.builtin.import_playbook: rolling_restart.yml
-  tags: [never, rollback]
-  vars: *roll
-
-- name: "Rollback: the dests become what they were"
-  hosts: *dests_and_brokers
-  tags: [never, rollback]
-  gather_facts: false
-  any_errors_fatal: true
-  vars: {_zk_migration_goal: restore}
-  tasks:
-    - name: Restore
-      ansible.builtin.import_role: {name: kafka_ops.zk_migration.observers, tasks_from: restore}
-
-- name: Status
-  hosts: *dests_and_brokers
-  tags: [always, status]
-  gather_facts: false
-  any_errors_fatal: true
+  tags: [never, phase2, rollback]
   vars:
-    _zk_migration_goal: "{{ 'confirm' if 'phase3' in ansible_run_tags and not ansible_check_mode else 'status' }}"
-    _zk_migration_is_last: true
+    _zk_migration_roll: >-
+      {{ hostvars[groups[zk_migration_dest_group | default('zk_dest')][0]]._zk_migration.roll
+         | combine({'run_id': _zk_migration_run.id}) }}
+
+- name: Survey the brokers again
+  hosts: *brokers
+  gather_facts: false
+  any_errors_fatal: true
   tasks:
-    - name: Survey
-      ansible.builtin.import_role: {name: kafka_ops.zk_migration.survey, rolespec_validate: false}
+    - name: Survey the brokers
+      ansible.builtin.import_role: {name: kafka_ops.zk_migration.survey, tasks_from: brokers}
+      tags: [never, phase2, rollback]
+
+- name: Finish
+  hosts: *dests
+  gather_facts: false
+  any_errors_fatal: true
+  tasks:
+    - name: "Phase 3: the dests become an ensemble of their own"
+      ansible.builtin.import_role: {name: kafka_ops.zk_migration.cutover, rolespec_validate: false}
+      tags: [never, phase3]
+    - name: Verify
+      ansible.builtin.import_role: {name: kafka_ops.zk_migration.verify, rolespec_validate: false}
+      tags: [never, verify, cleanup]
+    - name: Clean up
+      ansible.builtin.import_role: {name: kafka_ops.zk_migration.cleanup, rolespec_validate: false}
+      tags: [never, cleanup]
+    - name: "Rollback: the dests become what they were"
+      ansible.builtin.import_role: {name: kafka_ops.zk_migration.observers, tasks_from: restore}
+      tags: [never, rollback]
+    - name: Report
+      ansible.builtin.import_role: {name: kafka_ops.zk_migration.report, rolespec_validate: false}
+      tags: [never, report]
+    - name: Status
+      ansible.builtin.import_role: {name: kafka_ops.zk_migration.survey, tasks_from: status}
+      tags: [always, status]

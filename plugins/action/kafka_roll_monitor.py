@@ -5,24 +5,23 @@ from __future__ import annotations
 import time
 from typing import Any
 
-from ..plugin_utils._remote import RemoteAction, kazoo_zip
+from ..plugin_utils._remote import KazooAction
 
 _FRESH_SECONDS = 2
 
 
-class ActionModule(RemoteAction):
+class ActionModule(KazooAction):
     def perform(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
         args["setbacks"] = {host: text for host, text in args.get("setbacks", {}).items() if text}
         ahead = args.pop("ahead", None)
         if args.get("step") == "clear" and ahead and _stands(ahead, args.get("batch", ())):
             result = {"changed": False, "clearance": ahead["clearance"], "lines": ahead["lines"]}
         else:
-            result = self.call_module({**args, "kazoo_zip": kazoo_zip()}, task_vars)
+            result = self.call_module(args, task_vars)
         if result.get("ahead"):
             result["ahead"]["received"] = time.monotonic()
-        result.pop("invocation", None)
         if lines := result.get("lines"):
-            self.say(f"[{self._task.delegate_to or task_vars['inventory_hostname']}] " + "\n".join(lines))
+            self.say(f"[{self.host(task_vars)}] " + "\n".join(lines))
         return result
 
 

@@ -2,8 +2,16 @@
 
 from __future__ import annotations
 
-from ..plugin_utils._remote import RemoteAction
+import time
+from typing import Any
+
+from ..plugin_utils._remote import ProbeAction
 
 
-class ActionModule(RemoteAction):
-    pass
+class ActionModule(ProbeAction):
+    def luggage(self, task_vars: dict[str, Any]) -> dict[str, Any]:
+        # Only a dest is probed, and no other host need see the credentials.
+        return super().luggage(task_vars) if self._task.args.get("role") == "dest" else {}
+
+    def perform(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
+        return {**self.call_module(args, task_vars), "received": time.time()}

@@ -5,13 +5,14 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any
 
-from ..plugin_utils._remote import RemoteAction, zipped
+from ..plugin_utils._bundles import zipped
+from ..plugin_utils._remote import ProbeAction
 
 _LIBRARY = Path(__file__).parents[1] / "module_utils"
 _GUARD_PACKAGES = ("_guard", "_host", "_model", "_txnlog")
 
 
-class ActionModule(RemoteAction):
+class ActionModule(ProbeAction):
     def perform(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
         if args.get("step") == "arm":
             args["guard_zip"] = _guard_zip()

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from ..plugin_utils._remote import RemoteAction
+from ..plugin_utils._remote import ProbeAction
 
 
-class ActionModule(RemoteAction):
+class ActionModule(ProbeAction):
     pass

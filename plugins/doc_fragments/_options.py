@@ -45,14 +45,27 @@ options:
     type: str
 """
 
-    KAZOO = r"""
+    ACCESS = r"""
 options:
+  access:
+    description:
+      - Set by the action plugin, from the variables C(zk_migration_tls_ca_file), C(zk_migration_tls_cert_file),
+        C(zk_migration_tls_key_file), C(zk_migration_tls_key_password), C(zk_migration_tls_check_names),
+        C(zk_migration_sasl_user), C(zk_migration_sasl_password) and C(zk_migration_digest).
+      - The files are read on the controller. No key or password is written to a host's disk.
+    type: str
+"""
+
+    KAZOO = (
+        ACCESS
+        + r"""
   kazoo_zip:
     description: Set by the action plugin. The controller's copy of kazoo, so that hosts need none.
     type: str
 requirements:
   - kazoo, on the controller only
 """
+    )
 
     BOTH_ENSEMBLES = r"""
 options:

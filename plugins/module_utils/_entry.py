@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import base64
+import json
 import sys
 from contextlib import ExitStack
 from tempfile import NamedTemporaryFile
@@ -10,7 +11,7 @@ from typing import Any, Callable
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ._host import run_lock
+from ._host import access, run_lock
 from ._host.journal import DEFAULT_STATE_DIR
 from ._host.waiting import StillWaiting
 from ._model.errors import MigrationError
@@ -25,7 +26,9 @@ INSTALL: dict[str, Any] = {
     "stop_command": {"type": "str"},
 }
 RUN_ID: dict[str, Any] = {"run_id": {"type": "str"}}
-KAZOO: dict[str, Any] = {"kazoo_zip": {"type": "str", "no_log": True}}
+# One string: no_log on each password would blot it out of the result, and a password may be "kafka".
+ACCESS: dict[str, Any] = {"access": {"type": "str", "no_log": True}}
+KAZOO: dict[str, Any] = {**ACCESS, "kazoo_zip": {"type": "str", "no_log": True}}
 BOTH_ENSEMBLES: dict[str, Any] = {
     "source": {"type": "list", "elements": "str", "required": True},
     "dests": {"type": "list", "elements": "str", "required": True},
@@ -40,6 +43,7 @@ def run_module(call: Callable[[AnsibleModule], dict[str, Any]], argument_spec: d
     run_id = None if module.check_mode else module.params.get("run_id")
     try:
         with ExitStack() as stack:
+            access.use(access.Access(**json.loads(module.params.get("access") or "{}")))
             if kazoo_zip := module.params.get("kazoo_zip"):
                 archive = stack.enter_context(NamedTemporaryFile(suffix=".zip", buffering=0))
                 archive.write(base64.b64decode(kazoo_zip))

@@ -146,6 +146,8 @@ def take_step(module: AnsibleModule) -> dict[str, Any]:
         restart.stop(install, change, **options["clearance"])
         return {"changed": True}
     changed = restart.start(install, options["stop_timeout"]) if step == "start" else restart.watch(install)
+    if changed:
+        restart.check_overrides(install, change)
     return {"changed": changed, "setback": restart.setback(install.journal)}
 
 

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: migration_host_info
-short_description: Report what a dest or a broker can tell of itself
+short_description: Report what a dest, a broker or a source host can tell of itself
 version_added: 0.1.0
 author:
   - kafka_ops.zk_migration contributors
@@ -16,23 +16,40 @@ description:
   - A host that cannot be surveyed reports why and does not fail, so that a run can list all findings at once.
 extends_documentation_fragment:
   - kafka_ops.zk_migration._options
+  - kafka_ops.zk_migration._options.access
   - kafka_ops.zk_migration._options.run_id
 options:
+  role:
+    description: What to survey. On a V(source) host, only the running server's config and flags are read.
+    type: str
+    choices: [dest, broker, source]
+    required: true
+  install:
+    description:
+      - The options with which M(kafka_ops.zk_migration.zk_observer_config) or
+        M(kafka_ops.zk_migration.kafka_rolling_restart) finds the server. A dest also takes C(address).
+    type: dict
+    default: {}
   names:
-    description: The host's name in the inventory, then any other name that may be its address.
+    description: Names that may be a dest's address, the likeliest first.
     type: list
     elements: str
-    required: true
-  dest:
-    description:
-      - Survey ZooKeeper. Takes C(address), and the options with which
-        M(kafka_ops.zk_migration.zk_observer_config) finds it.
-    type: dict
-  broker:
-    description: Survey Kafka. Takes the options with which M(kafka_ops.zk_migration.kafka_rolling_restart) finds it.
-    type: dict
+    default: []
+  reach:
+    description: Ports to try from this host, as M(kafka_ops.zk_migration.port_check) takes them.
+    type: list
+    elements: dict
+    default: []
   writers:
     description: On a dest, search the retained logs for clients that write to Kafka's subtree through the source.
+    type: bool
+    default: false
+  fitness:
+    description: On a dest, also look at its heap, disk, firewall and security settings.
+    type: bool
+    default: false
+  history:
+    description: Return RV(history).
     type: bool
     default: false
   release:
@@ -44,43 +61,54 @@ options:
 EXAMPLES = r"""
 - name: Survey a broker
   kafka_ops.zk_migration.migration_host_info:
-    names: ["{{ inventory_hostname }}"]
-    broker: {state_dir: /var/lib/zk_migration}
+    role: broker
 """
 
 RETURN = r"""
-name:
-  description: The first of O(names).
+facts:
+  description: What M(kafka_ops.zk_migration.migration_survey) needs to know of this host.
+  returned: unless there is a RV(problem)
+  type: dict
+problem:
+  description: Why it could not be surveyed.
+  returned: if so
+  type: str
+link:
+  description: A dest's client port, as an item of O(reach).
+  returned: with the RV(facts) of a dest
+  type: dict
+closed_ports:
+  description: Which of O(reach) it cannot reach, or null.
   returned: success
   type: str
-dest:
-  description: ZooKeeper's facts, for M(kafka_ops.zk_migration.migration_survey).
-  returned: if asked for and found
+history:
+  description: What its journal tells of the changes here and of each cutover, with no secrets.
+  returned: with the RV(facts) of a dest or a broker
   type: dict
-broker:
-  description: Kafka's facts, likewise.
-  returned: if asked for and found
-  type: dict
-problems:
-  description: For C(dest) or C(broker), why it could not be surveyed.
+received:
+  description: When the controller got this report, in seconds since 1970.
   returned: success
-  type: dict
+  type: float
 """
 
 from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._entry import RUN_ID, run_module
-from ..module_utils._host import run_lock
+from ..module_utils._entry import ACCESS, RUN_ID, run_module
+from ..module_utils._host import network, run_lock
 from ..module_utils._ops import host_survey
 
 ARGUMENT_SPEC: dict[str, Any] = {
+    **ACCESS,
     **RUN_ID,
-    "names": {"type": "list", "elements": "str", "required": True},
-    "dest": {"type": "dict"},
-    "broker": {"type": "dict"},
+    "role": {"type": "str", "choices": ["dest", "broker", "source"], "required": True},
+    "install": {"type": "dict", "default": {}},
+    "names": {"type": "list", "elements": "str", "default": []},
+    "reach": {"type": "list", "elements": "dict", "default": []},
     "writers": {"type": "bool", "default": False},
+    "fitness": {"type": "bool", "default": False},
+    "history": {"type": "bool", "default": False},
     "release": {"type": "bool", "default": False},
 }
 
@@ -89,7 +117,9 @@ def survey(module: AnsibleModule) -> dict[str, Any]:
     params = module.params
     if params["release"] and params["run_id"]:
         run_lock.release(params["run_id"])
-    return host_survey.survey(params["names"], params["dest"], params["broker"], with_writers=params["writers"])
+    extras = host_survey.Extras(params["writers"], params["fitness"], params["history"])
+    report = host_survey.survey(params["role"], params["names"], params["install"], extras)
+    return {**report, "closed_ports": network.closed_ports(params["reach"])}
 
 
 def main() -> None:

@@ -37,11 +37,19 @@ options:
     description: Print the status.
     type: bool
     default: false
+  status_file:
+    description: With O(show), or on a refusal, write RV(status) to this file on the controller.
+    type: path
+  fail_if_unhealthy:
+    description: With O(show), fail if any finding stands in the way of a later step.
+    type: bool
+    default: false
   questions:
     description: Set by the action plugin. What to ask ZooKeeper.
     type: dict
 notes:
-  - Each host's result of M(kafka_ops.zk_migration.migration_host_info) must be registered as C(_zk_migration_host).
+  - Each host's result of M(kafka_ops.zk_migration.migration_host_info) must be registered as
+    C(_zk_migration_dest_report) or C(_zk_migration_broker_report).
 """
 
 EXAMPLES = r"""
@@ -59,6 +67,10 @@ next:
   description: The tag to run next; none once the migration is complete.
   returned: success
   type: str
+status:
+  description: The status screen as data, which docs/monitoring.md describes.
+  returned: success
+  type: dict
 promoted:
   description: Whether the dest has become an ensemble of its own.
   returned: success
@@ -79,6 +91,8 @@ ARGUMENT_SPEC: dict[str, Any] = {
     "brokers": {"type": "list", "elements": "str"},
     "choices": {"type": "dict"},
     "show": {"type": "bool", "default": False},
+    "status_file": {"type": "path"},
+    "fail_if_unhealthy": {"type": "bool", "default": False},
     "questions": {"type": "dict"},
 }
 

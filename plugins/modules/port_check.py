@@ -46,14 +46,12 @@ EXAMPLES = r"""
 
 RETURN = ""
 
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils._entry import run_module
 from ..module_utils._host import network
-from ..module_utils._model.endpoints import Endpoint
 from ..module_utils._model.errors import MigrationError
 
 _PORT = {
@@ -65,18 +63,8 @@ ARGUMENT_SPEC: dict[str, Any] = {"ports": {"type": "list", "elements": "dict", "
 
 
 def check(module: AnsibleModule) -> dict[str, Any]:
-    listens = {Endpoint(port["host"], port["port"]): port["listens"] for port in module.params["ports"]}
-    with ThreadPoolExecutor(max_workers=32) as pool:
-        errors = dict(zip(listens, pool.map(network.connection_error, listens)))
-    closed = [
-        f"{endpoint} ({error.strerror or error})"
-        for endpoint, error in errors.items()
-        if error and (listens[endpoint] or not isinstance(error, ConnectionRefusedError))
-    ]
-    if closed:
-        raise MigrationError(
-            f"It cannot reach {', '.join(closed)}. Open the way, or correct zk_migration_dest_address."
-        )
+    if problem := network.closed_ports(module.params["ports"]):
+        raise MigrationError(problem)
     return {}
 
 

@@ -16,6 +16,7 @@ description:
   - docs/cutover.md describes the protocol. The checks that come before it are the C(cutover) role's.
 extends_documentation_fragment:
   - kafka_ops.zk_migration._options
+  - kafka_ops.zk_migration._options.access
   - kafka_ops.zk_migration._options.run_id
   - kafka_ops.zk_migration._options.resume
 options:
@@ -81,7 +82,7 @@ from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._entry import RESUME, RUN_ID, run_module
+from ..module_utils._entry import ACCESS, RESUME, RUN_ID, run_module
 from ..module_utils._guard.attempt import Attempt
 from ..module_utils._host import run_lock
 from ..module_utils._host.dest import Dest
@@ -90,6 +91,7 @@ from ..module_utils._host.journal import Journal
 from ..module_utils._ops import cutover, settle
 
 ARGUMENT_SPEC: dict[str, Any] = {
+    **ACCESS,
     **RUN_ID,
     **RESUME,
     "step": {

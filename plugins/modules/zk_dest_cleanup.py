@@ -102,8 +102,8 @@ def clean(module: AnsibleModule) -> dict[str, Any]:
     summary = "\n".join(cleanup.describe(pruning, chroot, check_mode=check_mode))
     if pruning.refused:
         raise MigrationError(
-            f"{summary}\nTheir ACLs keep us from dropping {', '.join(pruning.refused)}. Delete those as ZooKeeper's "
-            "super user, or name the paths to drop in zk_migration_cleanup_paths. Then run again."
+            f"{summary}\nTheir ACLs keep us from dropping {', '.join(pruning.refused)}. Give zk_migration_digest the "
+            "dest's super user, or name the paths to drop in zk_migration_cleanup_paths. Then run again."
         )
     return {"changed": bool(pruning.dropped), "dropped": pruning.dropped, "summary": summary}
 

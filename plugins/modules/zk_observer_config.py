@@ -20,6 +20,7 @@ description:
 extends_documentation_fragment:
   - kafka_ops.zk_migration._options
   - kafka_ops.zk_migration._options.install
+  - kafka_ops.zk_migration._options.access
   - kafka_ops.zk_migration._options.run_id
   - kafka_ops.zk_migration._options.resume
 options:
@@ -78,6 +79,10 @@ options:
       - With V(original), the server is started only if it was found running.
     type: bool
     default: true
+  afresh:
+    description: Moves an observer's data aside, so that it takes a snapshot from the source and has no log to replay.
+    type: bool
+    default: false
   time_restart:
     description: Once the observer serves, restarts it once more, and journals how long that took.
     type: bool
@@ -114,7 +119,7 @@ from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._entry import INSTALL, RESUME, RUN_ID, run_module
+from ..module_utils._entry import ACCESS, INSTALL, RESUME, RUN_ID, run_module
 from ..module_utils._host.dest import Dest
 from ..module_utils._host.install import ZOOKEEPER, Install
 from ..module_utils._model.ensemble import DEFAULT_ELECTION_PORT, DEFAULT_QUORUM_PORT
@@ -130,6 +135,7 @@ SERVER: dict[str, Any] = {
 }
 ARGUMENT_SPEC: dict[str, Any] = {
     **INSTALL,
+    **ACCESS,
     **RUN_ID,
     **RESUME,
     "state": {"type": "str", "choices": ["observer", "participant", "original"], "default": "observer"},
@@ -140,6 +146,7 @@ ARGUMENT_SPEC: dict[str, Any] = {
     "route": {"type": "dict"},
     "dest_servers": {"type": "list", "elements": "dict", "options": SERVER},
     "start": {"type": "bool", "default": True},
+    "afresh": {"type": "bool", "default": False},
     "time_restart": {"type": "bool", "default": False},
     "timeout": {"type": "int", "default": 180},
 }
@@ -159,7 +166,8 @@ def configure(module: AnsibleModule) -> dict[str, Any]:
             source_version=params["source_version"],
             session_timeout_ms=params["session_timeout_ms"],
         )
-        change = join.configure(dest, Joined(observing=observing, route=params["route"]), check_mode=check_mode)
+        joined, afresh = Joined(observing=observing, route=params["route"]), params["afresh"] and not params["resume"]
+        change = join.configure(dest, joined, afresh=afresh, check_mode=check_mode)
     must_start = params["start"] and not dest.install.process()
     result = {**change._asdict(), "changed": change.changed or must_start or params["time_restart"]}
     if params["start"] and not check_mode:

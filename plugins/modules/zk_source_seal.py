@@ -83,7 +83,7 @@ def seal_source(module: AnsibleModule) -> dict[str, Any]:
             written = result["write_zxid"] = aftermath.prove_write(dests, chroot)
             aftermath.seal_source(source, chroot, params["dest_ids"], Journal(params["state_dir"], KAFKA.role))
             result["summary"] = f"The dest took a write, at {written}. The source's {seal.path_of(chroot)} is sealed."
-        aftermath.prove_seal(source, chroot)
+    aftermath.prove_seal(parse_all(params["source"]), chroot)
     return result
 
 

@@ -75,9 +75,9 @@ ARGUMENT_SPEC: dict[str, Any] = {
 def verify(module: AnsibleModule) -> dict[str, Any]:
     params = module.params
     chroot, cut = params["chroot"].rstrip("/"), params["cut"]
+    if params["seal"]:
+        aftermath.prove_seal(parse_all(params["source"]), chroot)
     with connect(parse_all(params["source"])) as source:
-        if params["seal"]:
-            aftermath.prove_seal(source, chroot)
         late = aftermath.find_late_writes(source, parse_all(params["dests"]), chroot, from_hex(cut))
     found = f"On the source after the cut at {cut}: {'; '.join(late) or 'no write to the subtree'}."
     if late and not params["accept_late_writes"]:

@@ -21,6 +21,7 @@ extends_documentation_fragment:
   - kafka_ops.zk_migration._options.both_ensembles
   - kafka_ops.zk_migration._options.kazoo
   - kafka_ops.zk_migration._options.run_id
+  - kafka_ops.zk_migration._options.resume
 options:
   mark:
     description: A zxid of the source, which every one of O(logged) must have reached.
@@ -48,18 +49,13 @@ znodes:
   description: How many znodes were compared on each dest.
   returned: success
   type: int
-seconds:
-  description: How long that took.
-  returned: success
-  type: float
 """
 
-import time
 from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._entry import BOTH_ENSEMBLES, KAZOO, RUN_ID, run_module
+from ..module_utils._entry import BOTH_ENSEMBLES, KAZOO, RESUME, RUN_ID, run_module
 from ..module_utils._model.endpoints import parse_all
 from ..module_utils._model.subtree import Subtree
 from ..module_utils._ops import gate
@@ -67,6 +63,7 @@ from ..module_utils._ops import gate
 ARGUMENT_SPEC: dict[str, Any] = {
     **KAZOO,
     **RUN_ID,
+    **RESUME,
     **BOTH_ENSEMBLES,
     "mark": {"type": "str"},
     "logged": {"type": "dict"},
@@ -75,14 +72,14 @@ ARGUMENT_SPEC: dict[str, Any] = {
 
 
 def check(module: AnsibleModule) -> dict[str, Any]:
-    params, began = module.params, time.monotonic()
+    params = module.params
     if params["mark"]:
         gate.check_logs(params["logged"], params["mark"])
     source, dests = parse_all(params["source"]), parse_all(params["dests"])
-    znodes = gate.check_copies(source, dests, Subtree.of_kafka(params["chroot"]), params["dest_ids"]).znodes
+    subtree = Subtree.of_kafka(params["chroot"])
+    znodes = gate.check_copies(source, dests, subtree, params["dest_ids"], params["resume"]).znodes
     return {
         "znodes": znodes,
-        "seconds": round(time.monotonic() - began, 2),
         "summary": f"{znodes} znodes on each of {len(dests)} dests equal the source's.",
     }
 

@@ -2,16 +2,22 @@
 
 from __future__ import annotations
 
-import base64
-import importlib.util
-import io
-import zipfile
-from pathlib import Path
-from typing import Any, Iterable
+import itertools
+import json
+import threading
+from contextlib import contextmanager
+from dataclasses import asdict
+from typing import Any, Iterable, Iterator
 
-from ansible.errors import AnsibleActionFail, AnsibleConnectionFailure
+from ansible.errors import AnsibleConnectionFailure
 from ansible.plugins.action import ActionBase
 from ansible.utils.display import Display
+
+from ..module_utils._host.access import Access
+from . import _bundles, _credentials
+
+# Longer than a slice of a wait, which has more to say.
+_HEARTBEAT_SECONDS = 15
 
 
 class RemoteAction(ActionBase):  # type: ignore[misc]
@@ -26,7 +32,7 @@ class RemoteAction(ActionBase):  # type: ignore[misc]
             if not self._task.ignore_unreachable:
                 raise
             # Under any_errors_fatal, Ansible ends the play for an unreachable host even when told to ignore it.
-            self.say(f"[{self._task.delegate_to or (task_vars or {})['inventory_hostname']}] cannot be reached")
+            self.say(f"[{self.host(task_vars or {})}] cannot be reached")
             return {"skipped": True, "changed": False, "msg": "Ansible cannot reach it. Bring it back."}
         return result
 
@@ -34,19 +40,30 @@ class RemoteAction(ActionBase):  # type: ignore[misc]
         """Override this to add to the arguments or to work on the result."""
         return self.call_module(args, task_vars)
 
-    def call_module(self, args: dict[str, Any], task_vars: dict[str, Any], name: str | None = None) -> dict[str, Any]:
-        changed = False
+    def luggage(self, task_vars: dict[str, Any]) -> dict[str, Any]:
+        """What goes along with each call, beside the task's own arguments."""
+        return {}
+
+    def call_module(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
+        changed, args = False, {**args, **self.luggage(task_vars)}
         while True:
-            result: dict[str, Any] = self._execute_module(name, args, task_vars=task_vars)
+            with self._heartbeat(self.host(task_vars)):
+                result: dict[str, Any] = self._execute_module(module_args=args, task_vars=task_vars)
             # -vvv would print it, and a start or stop command may carry a password.
             result.pop("invocation", None)
             changed = changed or result.get("changed", False)
             if "waiting_for" not in result:
-                if summary := result.pop("summary", None):
+                if summary := result.get("summary"):
                     self.say(summary)
                 return {**result, "changed": changed}
-            self.say(f"[{self._task.delegate_to or task_vars['inventory_hostname']}] {result['waiting_for']}")
+            self.say(f"[{self.host(task_vars)}] {result['waiting_for']}")
             args = {**args, "resume": result["resume"]}
+
+    def host(self, task_vars: dict[str, Any]) -> str:
+        return str(self._task.delegate_to or task_vars["inventory_hostname"])
+
+    def access(self, task_vars: dict[str, Any]) -> Access:
+        return _credentials.gather(lambda name: self._templar.template(task_vars.get(name, "")), self._loader)
 
     def say(self, text: str) -> None:
         """Print at once, as plain text, under any callback and in AWX."""
@@ -55,31 +72,33 @@ class RemoteAction(ActionBase):  # type: ignore[misc]
     def refuse(self, headline: str, reasons: Iterable[str]) -> dict[str, Any]:
         return {"failed": True, "changed": False, "msg": "\n".join([headline, *(f"- {r}" for r in reasons)])}
 
+    @contextmanager
+    def _heartbeat(self, host: str) -> Iterator[None]:
+        answered = threading.Event()
 
-class KazooAction(RemoteAction):
+        def beat() -> None:
+            for seconds in itertools.count(_HEARTBEAT_SECONDS, _HEARTBEAT_SECONDS):
+                if answered.wait(_HEARTBEAT_SECONDS):
+                    return
+                self.say(f"[{host}] at work for {seconds} s")
+
+        threading.Thread(target=beat, daemon=True).start()
+        try:
+            yield
+        finally:
+            answered.set()
+
+
+class ProbeAction(RemoteAction):
+    """For a module that asks ZooKeeper its four-letter words."""
+
+    def luggage(self, task_vars: dict[str, Any]) -> dict[str, Any]:
+        return {"access": json.dumps(asdict(self.access(task_vars)))}
+
+
+class KazooAction(ProbeAction):
     """For a module that opens sessions with ZooKeeper."""
 
-    def perform(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
-        return self.call_module({**args, "kazoo_zip": kazoo_zip()}, task_vars)
-
-
-def kazoo_package() -> Path:
-    spec = importlib.util.find_spec("kazoo")
-    if spec is None or spec.origin is None:
-        raise AnsibleActionFail("The controller lacks kazoo. Run, in Ansible's Python: pip install kazoo")
-    return Path(spec.origin).parent
-
-
-def kazoo_zip() -> str:
-    """The controller's kazoo, as the module option of that name."""
-    package = kazoo_package()
-    sources = (path for path in package.rglob("*.py") if not path.parent.name.startswith("test"))
-    return zipped((str(path.relative_to(package.parent)), path.read_bytes()) for path in sources)
-
-
-def zipped(members: Iterable[tuple[str, bytes]]) -> str:
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        for name, content in members:
-            archive.writestr(name, content)
-    return base64.b64encode(buffer.getvalue()).decode()
+    def luggage(self, task_vars: dict[str, Any]) -> dict[str, Any]:
+        with_sasl = bool(self.access(task_vars).sasl_user)
+        return {**super().luggage(task_vars), "kazoo_zip": _bundles.kazoo_zip(with_sasl=with_sasl)}

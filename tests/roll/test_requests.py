@@ -1,7 +1,7 @@
 """The two requests that kazoo lacks, on real servers from before and after they could read in bulk."""
 
 import pytest
-from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._client.roll_bulk import data_of
+from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._client.bulk import data_of
 from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._client.roll_changes import changed_since
 from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._client.session import connect
 from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._model.endpoints import Endpoint

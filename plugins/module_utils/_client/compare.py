@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import time
 from dataclasses import dataclass, field
 from typing import Sequence
 
 from .._model.replica import Interval, Znode, difference
-from .._model.subtree import Subtree
+from . import bulk
 from .session import Session
 from .walk import BATCH, batches, children
 
@@ -17,15 +18,18 @@ _ENOUGH_DIFFERENCES = 10
 
 @dataclass
 class Comparison:
+    left: list[str]  # the znodes yet to be compared, with all under them
     znodes: int = 0
     differences: list[str] = field(default_factory=list)
     ephemerals: dict[int, str] = field(default_factory=dict)  # one path of each owner
 
 
-def compare(source: Session, copies: Sequence[Session], subtree: Subtree) -> Comparison:
-    result = Comparison()
-    stack = [root or "/" for root in subtree.roots]
+def compare(source: Session, copies: Sequence[Session], result: Comparison, seconds: float) -> None:
+    """Go on with a comparison until it is complete, has found enough, or has had this much time."""
+    stack, deadline = result.left, time.monotonic() + seconds
     for paths in batches(stack):
+        for session in (source, *copies) if result.znodes >= bulk.WORTHWHILE else ():
+            bulk.try_out(session)
         originals, *copied = _read([source, *copies], paths)
         stack += children(source, [path for path, node in zip(paths, originals) if node and node.stat.numChildren])
         for copy, nodes in zip(copies, copied):
@@ -39,9 +43,8 @@ def compare(source: Session, copies: Sequence[Session], subtree: Subtree) -> Com
             result.znodes += node is not None
             if node and node.stat.ephemeralOwner:
                 result.ephemerals[node.stat.ephemeralOwner] = path
-        if len(result.differences) >= _ENOUGH_DIFFERENCES:
+        if len(result.differences) >= _ENOUGH_DIFFERENCES or time.monotonic() > deadline:
             break
-    return result
 
 
 def _look_again(source: Session, copy: Session, paths: list[str]) -> list[str]:
@@ -64,9 +67,8 @@ def _look_again(source: Session, copy: Session, paths: list[str]) -> list[str]:
 
 def _read(sessions: Sequence[Session], paths: Sequence[str]) -> list[list[Znode | None]]:
     """Ask every server at once, then collect the answers."""
-    asked = [[(path, s.client.get_async(path), s.client.get_acls_async(path)) for path in paths] for s in sessions]
-    answers = (
-        [(session.result(data, path), session.result(acl, path)) for path, data, acl in requests]
-        for session, requests in zip(sessions, asked)
-    )
-    return [[Znode(data[0], data[1], acl[0]) if data and acl else None for data, acl in row] for row in answers]
+    asked = [
+        (bulk.ask(session, paths), [session.client.get_acls_async(path) for path in paths]) for session in sessions
+    ]
+    answers = (zip(collect(), map(session.result, acls, paths)) for session, (collect, acls) in zip(sessions, asked))
+    return [[Znode(node[0], node[1], acl[0]) if node and acl else None for node, acl in row] for row in answers]

@@ -8,7 +8,7 @@ from typing import Sequence
 from .._model.errors import MigrationError
 from .._model.subtree import Subtree
 from .._model.zxid import epoch_of
-from .session import Session, Unavailable
+from .session import Forbidden, Session
 from .walk import children, stats_under
 
 
@@ -47,8 +47,6 @@ def prune(session: Session, roots: Sequence[str], cut: int, *, check_mode: bool)
                     # Children were found after their parents.
                     list(session.pipeline(session.client.delete_async, reversed(list(stats))))
                 result.dropped[root] = len(stats)
-        except Unavailable:
-            raise
-        except MigrationError:
+        except Forbidden:
             result.refused.append(root)
     return result

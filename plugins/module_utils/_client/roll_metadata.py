@@ -6,7 +6,7 @@ import json
 from typing import Any, Iterable, Iterator, Mapping, NamedTuple, Sequence
 
 from .._model.partitions import MIN_ISR, MinIsr, Partition, State, parse_assignment
-from .roll_bulk import data_of
+from .bulk import data_of
 from .roll_changes import changed_since
 from .session import Session
 

@@ -5,9 +5,10 @@ from __future__ import annotations
 from typing import Any
 
 from .._model.errors import MigrationError
-from .session import Session
+from .session import TIMEOUT_SECONDS, Session
 
-_CREATE = 4
+_CREATE, _ADMIN = 4, 16
+_NEVER_REACHED = 1_000_000
 
 
 def path_of(chroot: str) -> str:
@@ -25,6 +26,18 @@ def read_acl(session: Session, chroot: str) -> tuple[list[Any], int]:
 
 def is_in_acl(session: Session, chroot: str) -> bool:
     return not any(entry.perms & _CREATE for entry in read_acl(session, chroot)[0])
+
+
+def may_apply(session: Session, chroot: str) -> bool:
+    """Ask for a change of the ACL under a version that it does not have. A server checks the right first."""
+    from kazoo.exceptions import NoAuthError
+
+    acl, version = read_acl(session, chroot)
+    if any(entry.perms & _ADMIN and entry.id.scheme == "world" for entry in acl):
+        return True
+    answer = session.client.set_acls_async(path_of(chroot), acl, version + _NEVER_REACHED)
+    answer.wait(TIMEOUT_SECONDS)
+    return not isinstance(answer.exception, NoAuthError)
 
 
 def apply(session: Session, chroot: str, acl: list[Any], version: int) -> None:

@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 import logging
+import socket
+import ssl
 from collections import deque
 from contextlib import contextmanager
 from typing import Any, Callable, Iterable, Iterator, Sequence
 
+from .._host import access
 from .._model.endpoints import Endpoint
 from .._model.errors import MigrationError
 
 TIMEOUT_SECONDS = 10
 
 _IN_FLIGHT = 200
+_CREDENTIALS = "zk_migration_sasl_user and zk_migration_sasl_password"
 
 
 class Session:
@@ -21,6 +25,7 @@ class Session:
     def __init__(self, client: Any, where: str) -> None:
         self.client = client
         self.where = where
+        self.reads_in_bulk: bool | None = None  # until it has been tried
 
     @property
     def id(self) -> int:
@@ -58,16 +63,25 @@ class Session:
 
     def result(self, pending: Any, path: str) -> Any:
         """The result of an asynchronous request, or None if there is no such znode."""
-        from kazoo.exceptions import KazooException, NoAuthError, NoNodeError
+        from kazoo.exceptions import (
+            AuthFailedError,
+            KazooException,
+            NoAuthError,
+            NoNodeError,
+            SessionClosedRequireSaslError,
+        )
 
         try:
             return pending.get(timeout=TIMEOUT_SECONDS)
         except NoNodeError:
             return None
         except NoAuthError:
-            raise MigrationError(
-                f"The ACL of {path} on {self.where} wants credentials, and this version takes none."
+            raise Forbidden(
+                f"The ACL of {path} on {self.where} keeps us out. Give us the brokers' identity: {_CREDENTIALS}, or "
+                "their TLS certificate. Or set zk_migration_digest."
             ) from None
+        except (AuthFailedError, SessionClosedRequireSaslError):
+            raise _refused(self.where) from None
         except (KazooException, self.client.handler.timeout_exception) as error:
             raise Unavailable(f"ZooKeeper at {self.where} did not answer ({type(error).__name__}).") from None
 
@@ -76,21 +90,55 @@ class Unavailable(MigrationError):
     """ZooKeeper did not answer, and may well the next time."""
 
 
+class Forbidden(MigrationError):
+    """An ACL is in the way."""
+
+
 @contextmanager
-def connect(endpoints: Sequence[Endpoint], timeout: float = TIMEOUT_SECONDS) -> Iterator[Session]:
+def connect(
+    endpoints: Sequence[Endpoint], timeout: float = TIMEOUT_SECONDS, *, with_digest: bool = True
+) -> Iterator[Session]:
     """Open a session on the first of these servers that gives one."""
     from kazoo.client import KazooClient
 
     logging.getLogger("kazoo").addHandler(logging.NullHandler())
-    where = ",".join(map(str, endpoints))
-    retry = {"max_tries": -1, "delay": 0.05, "max_delay": 0.5}
-    client = KazooClient(where, TIMEOUT_SECONDS, connection_retry=retry, randomize_hosts=False)
+    where, ours = ",".join(map(str, endpoints)), access.current()
+    sasl = {"mechanism": "DIGEST-MD5", "username": ours.sasl_user, "password": ours.sasl_password}
+    client = KazooClient(
+        where,
+        TIMEOUT_SECONDS,
+        handler=_handler(),
+        connection_retry={"max_tries": -1, "delay": 0.05, "max_delay": 0.5},
+        randomize_hosts=False,
+        auth_data=[("digest", ours.digest)] if ours.digest and with_digest else None,
+        sasl_options=sasl if ours.sasl_user else None,
+    )
     try:
-        client.start(timeout)
-    except client.handler.timeout_exception:
-        raise Unavailable(f"ZooKeeper at {where} gave no session within {timeout:.0f} s.") from None
-    try:
+        if not client.start_async().wait(timeout):
+            raise Unavailable(f"ZooKeeper at {where} gave no session within {timeout:.0f} s.")
         yield Session(client, where)
     finally:
         client.stop()
         client.close()
+
+
+def _refused(where: str) -> MigrationError:
+    return MigrationError(
+        f"{where} refuses our SASL login, or wants one. Correct {_CREDENTIALS}, or the Server section of its JAAS file."
+    )
+
+
+def _handler() -> Any:
+    from kazoo.handlers.threading import SequentialThreadingHandler
+
+    class Handler(SequentialThreadingHandler):  # type: ignore[misc]
+        def create_connection(self, address: tuple[str, int], hostname: str, timeout: float, **_: Any) -> socket.socket:
+            """kazoo's own TLS wants the key in a file, and trusts the system's authorities as well."""
+            return access.current().secure(socket.create_connection(address, timeout), hostname)
+
+        def select(self, readers: list[Any], *others: Any) -> Any:
+            """An answer that TLS has already decrypted does not wake select, and kazoo would miss it."""
+            waiting = [link for link in readers if isinstance(link, ssl.SSLSocket) and link.pending()]
+            return (waiting, [], []) if waiting else super().select(readers, *others)
+
+    return Handler()

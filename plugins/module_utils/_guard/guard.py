@@ -31,6 +31,7 @@ class Guard:
         self._state = State.ARMED
         self._deadline = math.inf
         self._blocked_at: float | None = None
+        self._severed_after: float | None = None
         self._zxid = 0
         self._trouble: str | None = None
 
@@ -63,6 +64,9 @@ class Guard:
             election = Endpoint(server["host"], server["election_port"])
             if error := network.connection_error(election):
                 raise MigrationError(f"{election} cannot be reached ({error}). Open it between the dests")
+        # The first of each call is slow: one finds the log's end, and the other loads the certificates.
+        self._dest.store.last_zxid()
+        self._dest.serving()
         self._mesh = mesh.connect(self._switch.server, servers, key, timeout)
         self._dest.store.last_zxid()
         self._deadline = time.monotonic() + timeout
@@ -106,12 +110,15 @@ class Guard:
         elif step is Step.BLOCK_CLIENTS:
             self._blocked_at = time.monotonic()
             self._deadline = self._blocked_at + self._switch.order["timer_seconds"]
-            firewall.put_up(self._block)
+            firewall.put_up_anew(self._block)
         elif step is Step.READ_ZXID:
             serving = four_letters.srvr(self._probed, through=self._probe)
             if not serving or serving["mode"] != "observer":
                 raise MigrationError("ZooKeeper was no longer an observer")
             self._zxid = serving["zxid"]
+        elif step is Step.SEVER:
+            firewall.put_up_anew(self._fence)
+            self._severed_after = self._elapsed()
         elif step is Step.HIDE_MYID and state is State.READY and time.monotonic() > self._deadline:
             # An undo needs no restart as long as the server has not been stopped.
             raise MigrationError("time ran out while the fence went up")
@@ -146,6 +153,7 @@ class Guard:
         if state is State.READY:
             store = self._dest.store
             details.update(
+                severed_after=self._severed_after,
                 mark=to_hex(self._mesh.mark()),
                 last_zxid=to_hex(store.last_zxid()),
                 accepted_epoch=store.accepted_epoch(),

@@ -85,7 +85,7 @@ def connect(own: Server, servers: Sequence[Server], key: bytes, timeout: float) 
     """Meet the other guards on the quorum port: the future ensemble needs it open, and only a leader binds it."""
     deadline = time.monotonic() + timeout
     links: dict[int, socket.socket] = {}
-    with network.bound_socket(network.resolve(own["host"])[0], own["quorum_port"]) as listener:
+    with network.bound_socket(network.wildcard_for(own["host"]), own["quorum_port"]) as listener:
         listener.listen()
         for peer in sorted(servers, key=lambda server: server["id"]):
             while peer["id"] != own["id"] and peer["id"] not in links:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from pathlib import Path
 
+from .._model.properties import is_true, whole_number
 from . import files
 from .install import Install
 
@@ -18,15 +19,15 @@ class Broker:
     def __init__(self, install: Install) -> None:
         self.process = install.process()
         argv = self.process.argv if self.process else ()
-        pairs = (following.partition("=") for flag, following in zip(argv, argv[1:]) if flag == "--override")
-        self.overrides = {key: value for key, _, value in pairs}
+        # Kafka takes both "--override a=b" and "--override=a=b".
+        self.overrides = dict(re.findall(r"\0--override[\0=]([^=\0]+)=?([^\0]*)", "\0".join(argv)))
         self.settings = {**files.read_properties(install.config).values, **self.overrides}
         self._meta = self._read_meta()
 
     @property
     def id(self) -> int | None:
         """None for a broker that leaves its id to Kafka and has never started."""
-        configured = int(self.settings.get("broker.id", self.settings.get("node.id", "-1")))
+        configured = whole_number(self.settings, "broker.id", whole_number(self.settings, "node.id", -1))
         found = configured if configured >= 0 else int(self._meta.get("broker.id", "-1"))
         return found if found >= 0 else None
 
@@ -44,7 +45,14 @@ class Broker:
     def session_timeout_ms(self) -> int:
         """What it asks ZooKeeper for; the shorter default where its version does not show."""
         default = 18000 if (self.version or ()) >= _LONG_SESSIONS_SINCE else 6000
-        return int(self.settings.get("zookeeper.session.timeout.ms", default))
+        return whole_number(self.settings, "zookeeper.session.timeout.ms", default)
+
+    @property
+    def uses_tls(self) -> bool | None:
+        """None while it is stopped, as a JVM flag may ask for TLS."""
+        if "zookeeper.ssl.client.enable" in self.settings:
+            return is_true(self.settings, "zookeeper.ssl.client.enable")
+        return self.process.system_property("zookeeper.client.secure") == "true" if self.process else None
 
     def _read_meta(self) -> dict[str, str]:
         directories = self.settings.get("log.dirs") or self.settings.get("log.dir", "/tmp/kafka-logs")

@@ -12,9 +12,9 @@ from .._model import ensemble
 from .._model.endpoints import Endpoint
 from .._model.errors import MigrationError
 from .._model.facts import Serving
-from .._model.properties import Properties
+from .._model.properties import Properties, is_true, whole_number
 from .._txnlog.store import Store
-from . import files, four_letters
+from . import access, files, four_letters
 from .install import Install
 from .waiting import poll
 
@@ -36,11 +36,10 @@ class Dest:
         if dynamic := settings.get("dynamicConfigFile"):
             settings.update(files.read_properties(Path(dynamic)).values)
         self.own_line = ensemble.members(settings).get(self.myid() or -1)
-        self.listens_on = self._client_address(settings)
-        self.client_ports = {
-            self.listens_on.port,
-            int(settings.get("secureClientPort", self.listens_on.port)),
-        }
+        self.plain_endpoint = _endpoint(settings, "clientPort") or (self.own_line.client if self.own_line else None)
+        secure = _endpoint(settings, "secureClientPort")
+        self.client_ports = {endpoint.port for endpoint in (self.plain_endpoint, secure) if endpoint}
+        self.listens_on = self._for_clients(secure, settings)
 
     @property
     def local_endpoint(self) -> Endpoint:
@@ -122,9 +121,20 @@ class Dest:
             raise MigrationError(f"{self.install.config} gives no absolute path as {key}. Give it one.")
         return Path(settings[key])
 
-    def _client_address(self, settings: dict[str, str]) -> Endpoint:
-        if settings.get("clientPort", "").isdigit():
-            return Endpoint(settings.get("clientPortAddress", "0.0.0.0"), int(settings["clientPort"]))
-        if self.own_line and self.own_line.client:
-            return self.own_line.client
-        raise MigrationError(f"{self.install.config} has no clientPort. Give it one.")
+    def _for_clients(self, secure: Endpoint | None, settings: dict[str, str]) -> Endpoint:
+        """Where the brokers, and so our probes, will connect."""
+        if access.current().uses_tls:
+            takes_both = is_true(settings, "client.portUnification")
+            found, fix = secure or (self.plain_endpoint if takes_both else None), "no secureClientPort. Give it one"
+        elif secure:
+            found, fix = self.plain_endpoint, "only a TLS port. Set zk_migration_tls_ca_file"
+        else:
+            found, fix = self.plain_endpoint, "no clientPort. Give it one"
+        if not found:
+            raise MigrationError(f"{self.install.config} has {fix}.")
+        return found
+
+
+def _endpoint(settings: dict[str, str], key: str) -> Endpoint | None:
+    port = whole_number(settings, key, 0)
+    return Endpoint(settings.get(f"{key}Address", "0.0.0.0").strip("[]"), port) if port else None

@@ -37,10 +37,10 @@ class DestConfig:
         return self.current.reverted(backup, self._our_keys())
 
     def observer_settings(self, wanted: Observing) -> Settings:
-        return zoo_cfg.observer_settings(self._own_settings(), self._dest.listens_on, wanted)
+        return zoo_cfg.observer_settings(self._own_settings(), self._dest.plain_endpoint, wanted)
 
     def participant_settings(self, servers: Sequence[Server]) -> Settings:
-        return zoo_cfg.participant_settings(self._own_settings(), self._dest.listens_on, servers)
+        return zoo_cfg.participant_settings(self._own_settings(), self._dest.plain_endpoint, servers)
 
     def having(self, settings: Settings) -> Properties:
         """The file with these settings of ours in place of any earlier ones."""

@@ -43,6 +43,18 @@ def has(name: str) -> bool:
     return any(_in_each_version(lambda _, listing: fence.exists(name, listing)))
 
 
+def rehearse(*all_rules: Rules) -> None:
+    """Have iptables read these rules, and put none of them up."""
+    for rules in all_rules:
+        _in_each_version(lambda version, listing: _restore(version, rules[version].script(listing), "--test"))  # noqa: B023
+
+
+def put_up_anew(rules: Rules) -> None:
+    """For the window, which has no time to look first. A second jump to the same chain would do no harm."""
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(lambda version: _restore(version, rules[version].script("")), rules))
+
+
 def put_up(rules: Rules) -> None:
     def apply(version: int, listing: str) -> None:
         if not rules[version].stands_in(listing):
@@ -67,5 +79,5 @@ def _in_each_version(action: Callable[[int, str], T]) -> list[T]:
         return list(pool.map(on_listing, network.ip_versions()))
 
 
-def _restore(version: int, script: str) -> None:
-    commands.run(f"{_PROGRAMS[version]}-restore", "-w", "--noflush", stdin=script)
+def _restore(version: int, script: str, *flags: str) -> None:
+    commands.run(f"{_PROGRAMS[version]}-restore", "-w", "--noflush", *flags, stdin=script)

@@ -1,25 +1,29 @@
-"""ZooKeeper's four-letter words, over a plain socket."""
+"""ZooKeeper's four-letter words, over a socket of their own."""
 
 from __future__ import annotations
 
 import re
 import socket
+import ssl
 from concurrent.futures import ThreadPoolExecutor
 from typing import Sequence
 
 from .._model import zxid
 from .._model.endpoints import Endpoint
+from .._model.errors import MigrationError
 from .._model.facts import Connection, Serving
+from . import access
 
 VOTER_MODES = ("leader", "follower")
 
 _TIMEOUT_SECONDS = 3
 _CONNECTION = re.compile(r"^ /(\S+):\d+\[.*sid=(0x\w+).*?,to=(\d+)", re.MULTILINE)
+_DISTRUST = re.compile("CERTIFICATE|UNKNOWN_CA|HANDSHAKE_FAILURE")
 
 
 def srvr(endpoint: Endpoint, through: socket.socket | None = None) -> Serving | None:
     """None unless it serves. `through` is a socket that is bound and not yet connected."""
-    fields = dict(re.findall(r"^([\w ]+): (.*)$", _ask(endpoint, b"srvr", through), re.MULTILINE))
+    fields = dict(re.findall(r"^([\w /]+): (.*)$", _ask(endpoint, b"srvr", through), re.MULTILINE))
     if "Node count" not in fields:
         return None
     return Serving(
@@ -28,6 +32,7 @@ def srvr(endpoint: Endpoint, through: socket.socket | None = None) -> Serving | 
         zxid=zxid.from_hex(fields["Zxid"]),
         nodes=int(fields["Node count"]),
         clients=int(fields["Connections"]) - 1,
+        largest_write=int(fields.get("Proposal sizes last/min/max", "0").rpartition("/")[2]),
     )
 
 
@@ -44,14 +49,33 @@ def cons(endpoint: Endpoint) -> dict[str, Connection]:
     }
 
 
+def conf(endpoint: Endpoint) -> dict[str, str]:
+    """Empty where the word is not allowed."""
+    return dict(re.findall(r"^([\w.]+)=(.*)$", _ask(endpoint, b"conf", None), re.MULTILINE))
+
+
+def mntr(endpoint: Endpoint) -> dict[str, str]:
+    """Empty where the word is not allowed."""
+    return dict(re.findall(r"^zk_(\w+)\t(.*)$", _ask(endpoint, b"mntr", None), re.MULTILINE))
+
+
 def _ask(endpoint: Endpoint, word: bytes, through: socket.socket | None) -> str:
     try:
-        with through or socket.create_connection(endpoint, _TIMEOUT_SECONDS) as link:
+        with through or socket.create_connection(endpoint, _TIMEOUT_SECONDS) as plain:
             if through:
-                link.settimeout(_TIMEOUT_SECONDS)
-                link.connect(endpoint)
-            link.sendall(word)
-            with link.makefile(errors="replace") as answer:
+                plain.settimeout(_TIMEOUT_SECONDS)
+                plain.connect(endpoint)
+            with access.current().secure(plain, endpoint.host) as link, link.makefile(errors="replace") as answer:
+                link.sendall(word)
                 return answer.read()
-    except OSError:
+    except ssl.SSLCertVerificationError as error:
+        raise MigrationError(
+            f"The certificate of {endpoint} is refused: {error.verify_message.rstrip('.')}. Correct it, or "
+            "zk_migration_tls_ca_file. If the brokers check no names, set zk_migration_tls_check_names=false."
+        ) from None
+    except OSError as error:
+        if isinstance(error, ssl.SSLError) and _DISTRUST.search(error.reason or ""):
+            raise MigrationError(
+                f"{endpoint} wants a certificate that it trusts in zk_migration_tls_cert_file."
+            ) from None
         return ""

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import ipaddress
 import socket
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
-from typing import Iterable
+from typing import Any, Iterable, Mapping
 
 from .._model.endpoints import Endpoint
 from .._model.errors import MigrationError
@@ -48,14 +49,27 @@ def is_own(address: str) -> bool:
     return False
 
 
-def own_name(candidates: Iterable[str]) -> str | None:
-    """The first of these names or addresses that stands for this host, and not for its loopback."""
-    for name in candidates:
-        with suppress(MigrationError):
-            address = resolve(name)[0]
-            if is_own(address) and not ipaddress.ip_address(address).is_loopback:
-                return name
-    return None
+def is_loopback(address: str) -> bool:
+    return ipaddress.ip_address(address.partition("%")[0]).is_loopback
+
+
+def is_reachable_at(name: str) -> bool:
+    """Whether a server here that binds this name or address would be heard by other hosts."""
+    with suppress(MigrationError):
+        address = resolve(name)[0]
+        return is_own(address) and not is_loopback(address)
+    return False
+
+
+def is_loopback_alias(name: str) -> bool:
+    """Debian maps a host's name to 127.0.1.1 in its own /etc/hosts, though others know it by that name."""
+    with suppress(MigrationError):
+        return name != "127.0.1.1" and resolve(name)[0] == "127.0.1.1"
+    return False
+
+
+def wildcard_for(name: str) -> str:
+    return "0.0.0.0" if ip_version(resolve(name)[0]) == 4 else "::"
 
 
 def connection_error(endpoint: Endpoint, timeout: float = 3) -> OSError | None:
@@ -64,3 +78,16 @@ def connection_error(endpoint: Endpoint, timeout: float = 3) -> OSError | None:
     except OSError as error:
         return error
     return None
+
+
+def closed_ports(links: Iterable[Mapping[str, Any]]) -> str | None:
+    """Where nothing `listens` yet, a refusal also shows that the way is open."""
+    listens = {Endpoint(link["host"], link["port"]): link["listens"] for link in links}
+    with ThreadPoolExecutor(max_workers=32) as pool:
+        errors = dict(zip(listens, pool.map(connection_error, listens)))
+    closed = ", ".join(
+        f"{endpoint} ({error.strerror or error})"
+        for endpoint, error in errors.items()
+        if error and (listens[endpoint] or not isinstance(error, ConnectionRefusedError))
+    )
+    return f"It cannot reach {closed}. Open the way, or correct that address." if closed else None

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from dataclasses import dataclass
+from pathlib import Path
 
 from .._model.errors import MigrationError
 from . import commands
@@ -34,13 +35,21 @@ class Service:
 
     def start(self) -> None:
         try:
-            self._command("start", self.start_command).finish()
+            # A SysV script's unit stays active when its JVM has died, and "start" would then do nothing.
+            self._command("restart" if self.is_unit else "start", self.start_command).finish()
         except MigrationError:
             if not self.is_unit:
                 raise
             # After a few failed starts systemd refuses more, whatever has been mended since.
             commands.run("systemctl", "reset-failed", "--", str(self.name))
             self._command("start", None).finish()
+
+    def starts_on_boot(self) -> bool | None:
+        """None for the user's own commands."""
+        if not self.name:
+            return None
+        is_enabled = has_systemd() and unit_property(self.name, "UnitFileState") == "enabled"
+        return is_enabled or any(link.name[3:] == self.name for link in Path("/etc").glob("rc[2-5].d/S*"))
 
     def begin_stop(self) -> Command:
         """Ask for a stop. A unit's command ends at once; a script may wait for the process, or not."""

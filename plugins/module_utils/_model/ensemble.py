@@ -48,6 +48,16 @@ def members(settings: Mapping[str, str]) -> dict[int, Member]:
     return {member.server["id"]: member for member in (_member(*line) for line in lines)}
 
 
+def without_wildcards(views: Sequence[Mapping[str, str]]) -> dict[str, str]:
+    """The first server's settings. Where it calls itself 0.0.0.0, another's line for it stands in."""
+    merged = dict(views[0])
+    for view in views[1:]:
+        for number, member in members(merged).items():
+            if is_wildcard(member.server["host"]):
+                merged[f"server.{number}"] = view.get(f"server.{number}", merged[f"server.{number}"])
+    return merged
+
+
 def server_line(server: Server, role: str) -> tuple[str, str]:
     address = Endpoint(server["host"], server["quorum_port"])
     return f"server.{server['id']}", f"{address}:{server['election_port']}:{role}"

@@ -18,6 +18,7 @@ class Serving(TypedDict):
     zxid: int
     nodes: int
     clients: int
+    largest_write: int  # in bytes; only a leader knows it
 
 
 class Connection(TypedDict):
@@ -60,6 +61,36 @@ class SourceWriter(TypedDict):
     closed: bool
 
 
+class Setup(TypedDict):
+    """What an observer must have in common with its source. None where only a running server can tell."""
+
+    quorum_tls: bool
+    takes_both: bool  # with and without TLS
+    quorum_sasl: str | None  # "digest" or "kerberos"
+    max_buffer: int | None
+    extended_types: bool | None
+
+
+class SourceHostFacts(TypedDict):
+    setup: Setup
+    server_lines: dict[str, str]
+    ignores_acls: bool
+
+
+class Fitness(TypedDict):
+    """Whether a dest can carry the tree and the cluster. None where the host cannot tell."""
+
+    setup: Setup
+    version: str | None
+    heap_bytes: int | None
+    free_bytes: int
+    max_connections: int  # from one address; 0 for no limit
+    purges: bool
+    starts_on_boot: bool | None
+    binds_its_address: bool
+    firewall_problem: str | None
+
+
 class DestFacts(TypedDict):
     address: str
     myid: int | None
@@ -81,8 +112,11 @@ class DestFacts(TypedDict):
     fenced: bool
     cleaned: bool
     attempt: AttemptFacts | None  # None on a host that we have never changed
+    replay_bytes: int  # of log that a start would go through
+    snapshot_bytes: int
     writers: list[SourceWriter]
     agents: list[str]
+    fitness: Fitness | None  # when asked for
 
 
 class BrokerFacts(TypedDict):
@@ -94,6 +128,7 @@ class BrokerFacts(TypedDict):
     interrupted: bool
     cluster_id: str | None
     session_timeout_ms: int
+    uses_tls: bool | None
     agents: list[str]
 
 
@@ -122,7 +157,9 @@ class Questions(TypedDict):
     dest_endpoints: list[str]
     dest_ids: list[int]
     is_promoted: bool
+    source_lines: dict[str, str]  # for a source that does not list its members
     check_health: bool
+    check_access: bool
     excused_ids: list[int]
     excused_topics: list[str]
 
@@ -132,6 +169,8 @@ class ClusterFacts(TypedDict):
 
     source: SourceFacts | None
     source_problem: str | None
+    data_bytes: int | None  # in the source's whole tree, where it tells
+    access_problems: list[str]
     kafka: KafkaFacts | None
     kafka_problem: str | None
     dests_serving: dict[str, Serving | None]  # by client endpoint
@@ -143,6 +182,8 @@ def no_cluster_facts(problem: str | None = None) -> ClusterFacts:
     return ClusterFacts(
         source=None,
         source_problem=problem,
+        data_bytes=None,
+        access_problems=[],
         kafka=None,
         kafka_problem=None,
         dests_serving={},

@@ -20,5 +20,6 @@ class Order(TypedDict):
     source_hosts: list[str]
     source_ports: list[int]
     timer_seconds: float
+    expiry_seconds: float  # after which the source may expire a broker
     patience_seconds: float
     witness: Witness

@@ -36,6 +36,8 @@ class Properties:
 
     @classmethod
     def parse(cls, content: bytes) -> Properties:
+        if b"\0" in content or re.match(rb"\xef\xbb\xbf\s*[^\s#!]", content):
+            raise MigrationError("it is UTF-16 or has a byte order mark, which Java misreads. Save it as plain text.")
         return cls(tuple(_entries(content.decode(ENCODING))))
 
     def __bytes__(self) -> bytes:
@@ -77,6 +79,19 @@ class Properties:
 
     def _remarks(self) -> list[str]:
         return [entry.text.strip() for entry in self._entries if entry.key is None and entry.text.strip()]
+
+
+def whole_number(settings: Mapping[str, str], key: str, default: int) -> int:
+    try:
+        return int(settings.get(key, default))
+    except ValueError:
+        raise MigrationError(
+            f"{key} is {settings[key]!r} in its config, which is not a whole number. A comment needs a line of its own."
+        ) from None
+
+
+def is_true(settings: Mapping[str, str], key: str) -> bool:
+    return settings.get(key, "").lower() == "true"
 
 
 def format_line(key: str, value: str, separator: str = "=") -> str:

@@ -7,7 +7,7 @@ from typing import Collection, Iterable, Iterator, Mapping, NamedTuple, Sequence
 
 from .survey.findings import listed
 
-TAGS = ("status", "preflight", "phase1", "phase2", "phase3", "verify", "rollback", "cleanup")
+TAGS = ("status", "preflight", "phase1", "phase2", "phase3", "verify", "rollback", "cleanup", "report")
 CHANGING_TAGS = ("phase1", "phase2", "phase3", "rollback", "cleanup")
 VARIABLE_PREFIX = "zk_migration_"
 
@@ -28,6 +28,8 @@ def tag_problems(tags: Collection[str], skipped: Collection[str]) -> Iterator[st
         yield "Leave out --skip-tags: name what should run with --tags."
     if "rollback" in tags and set(tags) & set(CHANGING_TAGS) != {"rollback"}:
         yield "Run rollback by itself: it undoes what the other tags do."
+    if "report" in tags and set(tags) & set(CHANGING_TAGS):
+        yield "Run report afterwards, by itself: it reads the journals as a run begins."
 
 
 def host_problems(names: Groups, groups: Mapping[str, Sequence[str]], in_play: Collection[str]) -> Iterator[str]:

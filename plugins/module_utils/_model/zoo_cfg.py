@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import Dict, Mapping, Optional, Sequence, TypedDict
 
 from .endpoints import Endpoint
-from .ensemble import Server, is_wildcard, server_line
+from .ensemble import Server, is_wildcard, members, server_line
+from .properties import is_true, whole_number
 
 # None takes a key out of the file.
 Settings = Dict[str, Optional[str]]
@@ -30,8 +31,8 @@ def is_membership(key: str) -> bool:
     return key.startswith(_MEMBERSHIP_PREFIXES) or key in _MEMBERSHIP_KEYS
 
 
-def observer_settings(own: Mapping[str, str], client: Endpoint, wanted: Observing) -> Settings:
-    """`own` holds the user's settings, and `client` is where the server listens for clients."""
+def observer_settings(own: Mapping[str, str], client: Endpoint | None, wanted: Observing) -> Settings:
+    """`own` holds the user's settings, and `client` is where the server listens for clients without TLS."""
     settings = _quorum_settings(own, client)
     settings.update(server_line(server, "participant") for server in wanted["source_servers"])
     settings.update([server_line(wanted["server"], "observer")], peerType="observer")
@@ -47,7 +48,7 @@ def observer_settings(own: Mapping[str, str], client: Endpoint, wanted: Observin
     return settings
 
 
-def participant_settings(own: Mapping[str, str], client: Endpoint, servers: Sequence[Server]) -> Settings:
+def participant_settings(own: Mapping[str, str], client: Endpoint | None, servers: Sequence[Server]) -> Settings:
     settings = _quorum_settings(own, client)
     settings.update(server_line(server, "participant") for server in servers)
     return settings
@@ -55,9 +56,14 @@ def participant_settings(own: Mapping[str, str], client: Endpoint, servers: Sequ
 
 def session_limits(settings: Mapping[str, str]) -> tuple[int, int]:
     """The shortest and the longest session timeout that a server grants, in milliseconds."""
-    tick = int(settings.get("tickTime", _DEFAULT_TICK_MS))
-    shortest, longest = (int(settings.get(key, "-1")) for key in ("minSessionTimeout", "maxSessionTimeout"))
+    tick = whole_number(settings, "tickTime", _DEFAULT_TICK_MS)
+    shortest, longest = (whole_number(settings, key, -1) for key in ("minSessionTimeout", "maxSessionTimeout"))
     return shortest if shortest > 0 else 2 * tick, longest if longest > 0 else 20 * tick
+
+
+def listens_everywhere(own: Mapping[str, str]) -> bool:
+    """For a host that cannot bind the address at which the others reach it, as behind NAT."""
+    return is_true(own, "quorumListenOnAllIPs") or any(is_wildcard(m.server["host"]) for m in members(own).values())
 
 
 def drift(written: Settings, actual: Mapping[str, str]) -> list[str]:
@@ -66,7 +72,7 @@ def drift(written: Settings, actual: Mapping[str, str]) -> list[str]:
     return sorted(key for key in keys if actual.get(key) != written.get(key))
 
 
-def _quorum_settings(own: Mapping[str, str], client: Endpoint) -> Settings:
+def _quorum_settings(own: Mapping[str, str], client: Endpoint | None) -> Settings:
     settings: Settings = dict.fromkeys(filter(is_membership, own))
     # With reconfig on, a reconfig of the source would rewrite this file.
     settings["reconfigEnabled"] = "false"
@@ -76,9 +82,14 @@ def _quorum_settings(own: Mapping[str, str], client: Endpoint) -> Settings:
     allowed = own.get(WHITELIST, "srvr").replace(",", " ").split()
     if not {"*", "cons"} & set(allowed):
         settings[WHITELIST] = ",".join([*allowed, "cons"])
+    # Our server line names the host, where the user's may have had 0.0.0.0.
+    if listens_everywhere(own):
+        settings["quorumListenOnAllIPs"] = "true"
     # A standalone server's config may lack these, and the client port may sit in a line that we replace.
-    required = {"initLimit": "10", "syncLimit": "5", "clientPort": str(client.port)}
-    if not is_wildcard(client.host):
+    required = {"initLimit": "10", "syncLimit": "5"}
+    if client:
+        required["clientPort"] = str(client.port)
+    if client and not is_wildcard(client.host):
         required["clientPortAddress"] = client.host
     settings.update({key: value for key, value in required.items() if key not in own})
     return settings

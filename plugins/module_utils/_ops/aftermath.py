@@ -42,8 +42,12 @@ def seal_source(source: Session, chroot: str, dest_ids: Collection[int], journal
     seal.apply(source, chroot, acl, version)
 
 
-def prove_seal(source: Session, chroot: str) -> None:
-    if not seal.is_in_force(source, chroot):
+def prove_seal(source: Sequence[Endpoint], chroot: str) -> None:
+    # The digest may be a super user's, whom no ACL stops.
+    with connect(source, with_digest=False) as session:
+        session.sync()
+        holds = seal.is_in_acl(session, chroot) and seal.is_in_force(session, chroot)
+    if not holds:
         raise MigrationError(
             f"The seal is not in force: the source still lets a broker register under {seal.path_of(chroot)}. "
             "If it runs with skipACL, have its owner block the brokers' hosts, and set zk_migration_seal=false."

@@ -35,11 +35,14 @@ def describe(pruning: Pruning, chroot: str, *, check_mode: bool) -> list[str]:
     lines += [f"Kept {root}: it has been written on the dest since the cut." for root in pruning.kept]
     if not chroot:
         lines.append("With no chroot, only the znodes named in zk_migration_cleanup_paths are dropped.")
-    stale = (f"{chroot}/{name}" for name in ("brokers/topics", "config", "delegation_token"))
+    # Not all of /config: with no chroot, other tenants may use it too.
+    parts = ("brokers/topics", "config/brokers", "config/clients", "config/topics", "config/users", "delegation_token")
+    stale = (f"{chroot}/{name}" for name in parts)
     return [
         *lines,
         f"The source's owner can remove Kafka's stale data and secrets. {chroot}/brokers/ids must stay, as the seal:",
         *(f"  zkCli.sh deleteall {shlex.quote(path)}" for path in stale),
+        "On ZooKeeper 3.4 that command is rmr.",
     ]
 
 

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import json
-from typing import Sequence
+from typing import Iterator, Sequence
 
+from .._client import seal
 from .._client import source as source_discovery
 from .._client.session import Session, connect
-from .._host import four_letters
+from .._host import access, four_letters
 from .._host.waiting import poll
 from .._model.endpoints import ConnectString, Endpoint, parse_all
 from .._model.errors import MigrationError
@@ -25,10 +26,13 @@ def survey(questions: Questions) -> ClusterFacts:
     dest_ids, is_promoted = questions["dest_ids"], questions["is_promoted"]
     facts = no_cluster_facts()
     try:
-        facts["source"] = source_discovery.discover(source.endpoints, source.chroot)
+        facts["source"] = source_discovery.discover(source.endpoints, source.chroot, questions["source_lines"])
     except MigrationError as error:
         facts["source_problem"] = str(error)
-    facts["dests_serving"] = {str(dest): answer for dest, answer in four_letters.srvr_all(dests).items()}
+    try:
+        facts["dests_serving"] = {str(dest): answer for dest, answer in four_letters.srvr_all(dests).items()}
+    except MigrationError as error:
+        facts["access_problems"].append(str(error))
     serving_dests = _serving(facts["dests_serving"])
     serving_sources = _serving(facts["source"]["serving"]) if facts["source"] else []
     try:
@@ -36,6 +40,9 @@ def survey(questions: Questions) -> ClusterFacts:
             raise MigrationError("None of its servers is serving. Start them, or see their logs.")
         with connect(in_charge) as session:
             facts["kafka"] = _kafka(session, source.chroot, questions)
+            if questions["check_access"]:
+                facts["access_problems"] += _access_problems(session, source.chroot, serving_dests)
+                facts["data_bytes"] = int(four_letters.mntr(in_charge[0]).get("approximate_data_size", 0)) or None
     except MigrationError as error:
         facts["kafka_problem"] = str(error)
     owners = [owner for _, owner in facts["kafka"]["witness"]["brokers"].values()] if facts["kafka"] else []
@@ -69,6 +76,23 @@ def _kafka(session: Session, chroot: str, questions: Questions) -> KafkaFacts:
         in_kraft_migration=migration is not None,
         unhealthy=health_findings(session, chroot, *excuses) if questions["check_health"] else [],
     )
+
+
+def _access_problems(source: Session, chroot: str, dests: Sequence[Endpoint]) -> Iterator[str]:
+    """Whatever would keep a later phase from reading Kafka's secrets, from sealing, or from logging in."""
+    try:
+        for path in ("config/brokers", "config/users", "delegation_token/tokens"):
+            source.children(f"{chroot}/{path}")
+        if not seal.may_apply(source, chroot):
+            yield f"We could not seal {seal.path_of(chroot)}, as its ACL gives us no ADMIN. Use the brokers' identity."
+    except MigrationError as error:
+        yield str(error)
+    for dest in dests if access.current().sasl_user else ():
+        try:
+            with connect([dest]) as session:
+                session.sync()
+        except MigrationError as error:
+            yield str(error)
 
 
 def _serving(answers: dict[str, Serving | None]) -> list[Endpoint]:

@@ -9,12 +9,13 @@ import shutil
 import subprocess
 import sys
 import time
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any, Mapping
 
 from .._guard.attempt import Attempt, guard_process, guard_program
 from .._guard.switch import Switch
-from .._host import commands, files, firewall, service
+from .._host import access, commands, files, firewall, service
 from .._host.dest import Dest
 from .._host.dest_config import DestConfig
 from .._host.waiting import SLICE_SECONDS, StillWaiting, poll
@@ -52,7 +53,8 @@ def arm(dest: Dest, order: Order, key: str, guard_zip: str, install: Mapping[str
     switch = Switch(dest, order)
     switch.unstage()
     switch.stage()
-    _launch(dest, {"key": key, "install": dict(install), "arming_seconds": arming_seconds})
+    secrets = {"key": key, "access": asdict(access.current())}
+    _launch(dest, {**secrets, "install": dict(install), "arming_seconds": arming_seconds})
     poll(lambda: not _is_busy(dest), _STAY_SECONDS, _WATCH_INTERVAL)
 
 
@@ -77,11 +79,11 @@ def _launch(dest: Dest, launch: dict[str, Any]) -> None:
     # In a scope of its own, it outlives an SSH session whose processes are killed at logout.
     scope = ["systemd-run", "--scope", "--quiet"] if service.has_systemd() else []
     reading, writing = os.pipe()
-    with open(writing, "w") as pipe:
-        json.dump(launch, pipe)
     with open(reading) as stdin, (dest.journal.directory / "guard.log").open("ab") as log:
         argv = [*scope, sys.executable, "-I", str(guard_program(dest))]
         subprocess.Popen(argv, stdin=stdin, stdout=log, stderr=log, cwd="/", start_new_session=True)
+    with open(writing, "w") as pipe:
+        json.dump(launch, pipe)
     poll(lambda: guard_process(dest), _STAY_SECONDS)
 
 

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import time
 from contextlib import ExitStack
-from typing import Collection, Iterator, Mapping, Sequence
+from typing import Any, Collection, Iterator, Mapping, Sequence
 
 from .._client.compare import Comparison, compare
 from .._client.session import Session, connect
 from .._host import four_letters
+from .._host.waiting import SLICE_SECONDS, StillWaiting
 from .._model.endpoints import Endpoint
 from .._model.errors import MigrationError
 from .._model.subtree import Subtree
@@ -31,6 +32,7 @@ def check_copies(
     dests: Sequence[Endpoint],
     subtree: Subtree,
     server_ids: Collection[int] | None,
+    resume: Mapping[str, Any],
 ) -> Comparison:
     """With `server_ids`, every ephemeral znode must belong to a session that one of those servers opened."""
     for dest, answer in four_letters.srvr_all(dests).items():
@@ -42,7 +44,8 @@ def check_copies(
         original.sync()
         for copy in copies:
             copy.sync()
-        comparison = compare(original, copies, subtree)
+        comparison = Comparison(resume.get("left") or [root or "/" for root in subtree.roots], resume.get("znodes", 0))
+        compare(original, copies, comparison, SLICE_SECONDS)
         lagging = list(_lagging(copies))
     if comparison.differences:
         raise MigrationError(
@@ -58,6 +61,8 @@ def check_copies(
             raise MigrationError(
                 f"Session {to_hex(owner)} holds {path} through the source. Point that client at the dest, or stop it."
             )
+    if comparison.left:
+        raise StillWaiting(f"{comparison.znodes} znodes compared", left=comparison.left, znodes=comparison.znodes)
     return comparison
 
 

@@ -4,46 +4,55 @@ from __future__ import annotations
 
 import os
 import socket
+from dataclasses import dataclass
 from typing import Any, Mapping, Sequence
 
 from .._guard.attempt import Attempt
-from .._host import agents, firewall, network
+from .._host import agents, firewall, network, setup
 from .._host.broker import Broker
 from .._host.dest import Dest
 from .._host.dest_config import DestConfig
 from .._host.install import KAFKA, ZOOKEEPER, Install
-from .._model import fence, settlement, zoo_cfg
+from .._host.journal import DEFAULT_STATE_DIR, Journal
+from .._model import fence, history, settlement, zoo_cfg
 from .._model.endpoints import CONNECT, ConnectString
 from .._model.ensemble import DEFAULT_ELECTION_PORT, DEFAULT_QUORUM_PORT
 from .._model.errors import MigrationError
 from .._model.facts import BrokerFacts, DestFacts, Restart, Route, SourceWriter
 from .._model.subtree import Subtree
 from .._model.zxid import to_hex
+from . import fitness
 from .restart import is_interrupted
 
 
-def survey(
-    names: Sequence[str],
-    dest: Mapping[str, Any] | None,
-    broker: Mapping[str, Any] | None,
-    *,
-    with_writers: bool,
-) -> dict[str, Any]:
-    """Survey each role that has options. A host can have both."""
-    report: dict[str, Any] = {"name": names[0], "problems": {}}
-    for role, options in (("dest", dest), ("broker", broker)):
-        if not options:
-            continue
-        try:
-            if os.geteuid() != 0:
-                raise MigrationError("This needs root. Add --become, or set ansible_become.")
-            report[role] = _survey_dest(options, names, with_writers) if role == "dest" else _survey_broker(options)
-        except (MigrationError, OSError) as error:
-            report["problems"][role] = str(error)
-    return report
+@dataclass(frozen=True)
+class Extras:
+    """What only some runs need."""
+
+    writers: bool
+    fitness: bool
+    history: bool
 
 
-def _survey_dest(options: Mapping[str, Any], names: Sequence[str], with_writers: bool) -> DestFacts:
+def survey(role: str, names: Sequence[str], options: Mapping[str, Any], extras: Extras) -> dict[str, Any]:
+    """A host's `facts` in this role, or the `problem` that keeps it from giving them."""
+    try:
+        if role == "source":
+            return {"facts": fitness.of_source()}
+        if os.geteuid() != 0:
+            raise MigrationError("This needs root. Add --become, or set ansible_become.")
+        options = {"state_dir": DEFAULT_STATE_DIR, **options}
+        told = history.told(Journal(options["state_dir"], role).events() if extras.history else [])
+        if role == "broker":
+            return {"facts": _survey_broker(options), "history": told}
+        facts = _survey_dest(options, names, extras)
+        link = {"host": facts["address"], "port": facts["client_port"], "listens": facts["serving"] is not None}
+        return {"facts": facts, "history": told, "link": link}
+    except (MigrationError, OSError) as error:
+        return {"problem": str(error)}
+
+
+def _survey_dest(options: Mapping[str, Any], names: Sequence[str], extras: Extras) -> DestFacts:
     dest = Dest(Install.discover(ZOOKEEPER, options))
     config, attempt, process = DestConfig(dest), Attempt(dest), dest.install.process()
     standing = attempt.facts() if attempt.is_known_here else None
@@ -52,9 +61,11 @@ def _survey_dest(options: Mapping[str, Any], names: Sequence[str], with_writers:
     written = (config.last("armed") if is_promoted else configured) or {}
     route = configured["joined"]["route"] if configured else None
     settings, own = config.current.values, dest.own_line
-    sync_flag = process and process.system_property("zookeeper.observer.syncEnabled")
+    address = options.get("address") or _own_address(names, zoo_cfg.listens_everywhere(settings))
+    checked = fitness.of_dest(dest, address) if extras.fitness and not is_promoted else None
+    snapshot_bytes, replay_bytes = dest.store.sizes_to_load()
     return DestFacts(
-        address=options.get("address") or _own_address(names),
+        address=address,
         myid=dest.myid(),
         client_port=dest.listens_on.port,
         quorum_port=own.server["quorum_port"] if own else DEFAULT_QUORUM_PORT,
@@ -65,17 +76,20 @@ def _survey_dest(options: Mapping[str, Any], names: Sequence[str], with_writers:
         running=process is not None,
         serving=dest.serving(),
         accepted_epoch=dest.store.accepted_epoch(),
-        logs_transactions=settings.get("observer.syncEnabled", sync_flag or "true").lower() == "true",
+        logs_transactions=setup.option(settings, process, "observer.syncEnabled").lower() in ("", "true"),
         adopted=config.adoption is not None,
         joined=configured["joined"] if configured else None,
         settings=written.get("settings", {}),
         drift=_drift(dest, written.get("settings"), configured and configured["joined"]["observing"]["server"]["id"]),
         restart=Restart(seconds=timed["seconds"], nodes=timed["nodes"]) if timed else None,
-        fenced=firewall.has(fence.FENCE),
+        fenced=not (checked and checked["firewall_problem"]) and firewall.has(fence.FENCE),
         cleaned=dest.journal.last("cleaned") is not None,
         attempt=standing,
-        writers=_source_writers(dest, route) if route and with_writers and not is_promoted else [],
+        replay_bytes=replay_bytes,
+        snapshot_bytes=snapshot_bytes,
+        writers=_source_writers(dest, route) if route and extras.writers and not is_promoted else [],
         agents=agents.active(),
+        fitness=checked,
     )
 
 
@@ -98,13 +112,15 @@ def _survey_broker(options: Mapping[str, Any]) -> BrokerFacts:
         interrupted=is_interrupted(install.journal),
         cluster_id=broker.cluster_id,
         session_timeout_ms=broker.session_timeout_ms,
+        uses_tls=broker.uses_tls,
         agents=agents.active(),
     )
 
 
-def _own_address(names: Sequence[str]) -> str:
-    if address := network.own_name([*names, socket.gethostname()]):
-        return address
+def _own_address(names: Sequence[str], listens_everywhere: bool) -> str:
+    for name in (*names, socket.gethostname()):
+        if network.is_reachable_at(name) or (listens_everywhere and network.is_loopback_alias(name)):
+            return name
     raise MigrationError(
         "Neither its name in the inventory nor its host name resolves here to an address of its own, "
         "loopback aside. Set zk_migration_dest_address to the one that the other hosts reach."

@@ -17,26 +17,26 @@ from .._model.properties import ENCODING
 from .change import Change
 
 
-def configure(dest: Dest, joined: Joined, *, check_mode: bool) -> Change:
-    """Put the files in the observer form, stopping the server if they must change."""
+def configure(dest: Dest, joined: Joined, *, afresh: bool, check_mode: bool) -> Change:
+    """Put the files in the observer form, stopping the server if they must change, or if it is to join `afresh`."""
     refuse_unless_reversible(dest)
     config = DestConfig(dest)
     settings = config.observer_settings(joined["observing"])
     wanted, own_id = config.having(settings), joined["observing"]["server"]["id"]
     last = config.last("configured")
     # A server that ran in any other form has a history of its own, which the source would build on unawares.
-    is_replica = bool(last) and (is_observer_form(config.current, dest.myid()) or dest.mode() == "observer")
+    was_observer = bool(last) and (is_observer_form(config.current, dest.myid()) or dest.mode() == "observer")
+    is_replica = was_observer and not afresh
     must_stop = not is_replica or wanted.values != config.current.values or dest.myid() != own_id
     must_record = must_stop or not last or last["joined"] != joined
     if must_record and not check_mode:
         if not config.adoption:
             _adopt(dest)
-            return configure(dest, joined, check_mode=False)
+            return configure(dest, joined, afresh=afresh, check_mode=False)
         if must_stop:
             dest.stop()
-        if not is_replica:
-            _empty(dest, config.adoption["data"] if not last else {})
-        dest.journal.record("configured", joined=joined, settings=settings)
+        aside = {} if is_replica else _empty(dest, config.adoption["data"] if not last else {})
+        dest.journal.record("configured", joined=joined, settings=settings, data=aside)
         if must_stop:
             dest.show_myid()
             files.write(dest.myid_path, f"{own_id}\n".encode())
@@ -53,7 +53,8 @@ def await_observer(dest: Dest, since: float, timeout: float, *, changed: bool) -
     if waited > timeout:
         raise MigrationError(
             f"ZooKeeper has not joined the source after {waited:.0f} s. Its log says why. "
-            "If it is still loading a large tree, raise zk_migration_join_timeout, and run again."
+            "It needs the source's quorum TLS, SASL and jute.maxbuffer. If it is still loading a large tree, "
+            "raise zk_migration_join_timeout, and run again."
         )
     raise StillWaiting(f"joining the source, for {waited:.0f} s now", changed=changed, since=since)
 
@@ -94,8 +95,8 @@ def _adopt(dest: Dest) -> None:
     )
 
 
-def _empty(dest: Dest, originals: dict[str, str]) -> None:
+def _empty(dest: Dest, originals: dict[str, str]) -> dict[str, str]:
     for directory, aside in originals.items():
         if not Path(aside).exists():
             files.move(Path(directory), Path(aside))
-    dest.move_data_aside("stale")
+    return dest.move_data_aside("stale")

@@ -6,10 +6,10 @@ A restart is `restarting` (the config is backed up), `stopping`, and then `start
 from __future__ import annotations
 
 import time
-from pathlib import Path
 from typing import Any, Sequence
 
 from .._host import files
+from .._host.broker import Broker
 from .._host.install import Install
 from .._host.journal import Event, Journal
 from .._host.processes import Process
@@ -40,14 +40,16 @@ def prepare(install: Install, change: Change, **details: Any) -> Event:
     journal = install.journal
     install.remember()
     keys = None if change.by_others else list(change.settings)
+    overridden = [key for key in Broker(install).overrides if change.by_others and key in change.settings]
     if is_interrupted(journal):
         begun = _last(journal, "restarting")
         backup, earlier_edit = begun["backup"], begun["earlier_edit"]
+        overridden = overridden or begun["overridden"]
         keys = None if keys is None or begun["keys"] is None else sorted({*keys, *begun["keys"]})
     else:
         backup = str(files.back_up(install.config, journal.directory / "backups"))
         earlier_edit = restart_config.standing_edit(journal)
-    journal.record("restarting", backup=backup, keys=keys, earlier_edit=earlier_edit, **details)
+    journal.record("restarting", backup=backup, keys=keys, overridden=overridden, earlier_edit=earlier_edit, **details)
     return _last(journal, "restarting")
 
 
@@ -55,7 +57,7 @@ def stop(install: Install, change: Change, **details: Any) -> None:
     """Make the edit and ask the broker to stop. If either fails, leave all as it was."""
     restarting = prepare(install, change, **details)
     try:
-        change.make(install, Path(restarting["backup"]))
+        change.make(install, restarting)
         _ask_to_stop(install)
     except (MigrationError, OSError):
         if install.process():
@@ -81,6 +83,16 @@ def start(install: Install, stop_timeout: float) -> bool:
     except MigrationError as error:
         _fall_back(install, str(error))
     return True
+
+
+def check_overrides(install: Install, change: Change) -> None:
+    """After a start: the user's tasks were to change the command line, which could not be seen before."""
+    keys = _last(install.journal, "restarting").get("overridden")
+    if keys and install.process() and not setback(install.journal) and change.is_needed(install):
+        raise MigrationError(
+            f"Kafka has started again with the old --override of {', '.join(keys)}. Correct "
+            "zk_migration_roll_edit_tasks, and run again."
+        )
 
 
 def watch(install: Install) -> bool:

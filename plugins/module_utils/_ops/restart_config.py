@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Iterable, Mapping
 
 from .._host import files
+from .._host.broker import Broker
 from .._host.install import Install
 from .._host.journal import Event, Journal
 from .._model.endpoints import CONNECT, ConnectString
@@ -28,25 +29,27 @@ class Change:
         return current.reverted(original, self.settings) if original else current.edited(self.settings)
 
     def is_needed(self, install: Install) -> bool:
-        current = files.read_properties(install.config)
         if self.by_others:
-            return not _agrees(current.values, self.settings)
+            return not _agrees(Broker(install).settings, self.settings)
+        current = files.read_properties(install.config)
         return self.applied(current, install.journal).values != current.values
 
-    def make(self, install: Install, backup: Path) -> None:
-        """Journal first, so that no edit of ours is ever unrecorded. `backup` is from before the restart."""
-        current = files.read_properties(install.config)
-        if self.by_others and self.is_needed(install):
+    def make(self, install: Install, restarting: Event) -> None:
+        """Journal first, so that no edit of ours is ever unrecorded."""
+        current, backup = files.read_properties(install.config), Path(restarting["backup"])
+        # A new command line shows only in the next process, and is checked then.
+        in_file = {key: value for key, value in self.settings.items() if key not in restarting["overridden"]}
+        if self.by_others and not _agrees(current.values, in_file):
             raise MigrationError(
                 f"After zk_migration_roll_edit_tasks, {install.config} still lacks the wanted value of "
-                f"{', '.join(self.settings)}. Correct those tasks."
+                f"{', '.join(in_file)}. Correct those tasks."
             )
         wanted = current if self.by_others else self.applied(current, install.journal)
         before = files.read_properties(backup).values
         if self.revert:
             install.journal.record("reverted", settings=_shown(wanted.values, self.settings))
         elif self.settings:
-            settings, previous = _shown(wanted.values, self.settings), _shown(before, self.settings)
+            settings, previous = _shown(wanted.values, in_file), _shown(before, in_file)
             install.journal.record(
                 "edited", settings=settings, previous=previous, keys=list(self.settings), backup=str(backup)
             )

@@ -12,6 +12,7 @@ from .._host.install import Install
 from .._model.endpoints import CONNECT, ConnectString
 from .._model.errors import MigrationError
 from .._model.partitions import MIN_ISR
+from .._model.properties import whole_number
 from .._model.roll_types import BrokerReport
 from .restart import STAGES, identity, is_interrupted
 from .restart_config import Change
@@ -37,7 +38,7 @@ def inspect(install: Install, change: Change) -> BrokerReport:
         id=broker.id,
         cluster_id=broker.cluster_id,
         zookeeper=broker.settings[CONNECT],
-        min_isr=max(int(broker.settings.get(MIN_ISR, 1)), int(new_min_isr) if new_min_isr.isdecimal() else 1),
+        min_isr=max(whole_number(broker.settings, MIN_ISR, 1), int(new_min_isr) if new_min_isr.isdecimal() else 1),
         problems=list(_problems(broker, change)),
         needs_edit=change.is_needed(install),
         is_stale=install.config.stat().st_mtime > read_config_by,
@@ -53,8 +54,11 @@ def inspect(install: Install, change: Change) -> BrokerReport:
 
 
 def _problems(broker: Broker, change: Change) -> Iterator[str]:
-    for key in change.settings.keys() & broker.overrides.keys():
-        yield f"its command line sets {key} with --override, which beats the file. Move it to the file."
+    for key in () if change.by_others else change.settings.keys() & broker.overrides.keys():
+        yield (
+            f"its command line sets {key} with --override, which beats the file. "
+            "Move it to the file, or change it in zk_migration_roll_edit_tasks."
+        )
     for key in change.settings.keys() & {"broker.id", "node.id"}:
         if change.settings[key] != str(broker.id):
             yield f"a broker cannot change its {key}. Take that out of the settings."

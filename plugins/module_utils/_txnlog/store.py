@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import Collection, Iterable, Iterator
@@ -65,6 +66,12 @@ class Store:
                 break
         epochs = [path for name in _EPOCH_FILES if (path := self._snapshot_dir / name).exists()]
         return ([snapshot[1]] if snapshot else []) + logs[::-1] + epochs
+
+    def sizes_to_load(self) -> tuple[int, int]:
+        """The bytes of the newest snapshot, and of the logs written to since. A log's padding takes no space."""
+        snapshot = next(_statuses(self._snapshots.newest_first()), None)
+        logs = (log for log in _statuses(self._logs.newest_first()) if not snapshot or log.st_mtime > snapshot.st_mtime)
+        return snapshot.st_size if snapshot else 0, sum(log.st_blocks * 512 for log in logs)
 
     def empty_logs(self) -> list[Path]:
         """Logs with no whole record. A kill can leave one, and some versions then refuse to start."""
@@ -139,6 +146,12 @@ def _opened(logs: Iterable[tuple[int, Path]]) -> Iterator[LogFile]:
             continue  # The server purged it after it was listed.
         with log:
             yield log
+
+
+def _statuses(files: Iterable[tuple[int, Path]]) -> Iterator[os.stat_result]:
+    for _, path in files:
+        with suppress(FileNotFoundError):
+            yield path.stat()
 
 
 def _may_change(transaction: Transaction, subtree: Subtree) -> bool:

@@ -1,8 +1,23 @@
 ---
-- name: Verify
-  ansible.builtin.import_role:
-    name: kafka_ops.zk_migration.verify
+# The playbook runs the verify role before this one.
+- name: Drop the other tenants' znodes
+  kafka_ops.zk_migration.zk_dest_cleanup:
+    step: drop
+    install: "{{ _zk_migration_dest_install }}"
+    dest_ids: "{{ _zk_migration.dest_ids }}"
+    chroot: "{{ _zk_migration.chroot }}"
+    cut: "{{ _zk_migration.cut }}"
+    paths: "{{ zk_migration_cleanup_paths }}"
+    run_id: "{{ _zk_migration_run.id }}"
+  run_once: true
 
-- name: Clean the dests
-  ansible.builtin.include_tasks: dests.yml
-  when: _zk_migration_is_dest
+- name: Journal the end, and say which files still hold that data
+  kafka_ops.zk_migration.zk_dest_cleanup:
+    step: finish
+    install: "{{ _zk_migration_dest_install }}"
+    run_id: "{{ _zk_migration_run.id }}"
+
+- name: Take the fence down
+  kafka_ops.zk_migration.iptables_sever:
+    state: restored
+    run_id: "{{ _zk_migration_run.id }}"

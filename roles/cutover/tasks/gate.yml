@@ -1,4 +1,8 @@
 ---
+- name: Shorten the logs that a restart would replay, if they are long
+  ansible.builtin.include_role: {name: kafka_ops.zk_migration.observers, tasks_from: refresh}
+  when: _zk_migration.to_refresh != []
+
 - name: Read the end of each dest's log
   kafka_ops.zk_migration.zk_txnlog_tail:
     data_dir: "{{ _zk_migration.dests[inventory_hostname].data_dir }}"
@@ -17,7 +21,6 @@
       {{ dict(_zk_migration_dests
               | zip(_zk_migration_dests | map('extract', hostvars, ['_zk_migration_log', 'last_zxid']))) }}
     run_id: "{{ _zk_migration_run.id }}"
-  register: _zk_migration_compared
   run_once: true
 
 - name: Make the first attempt

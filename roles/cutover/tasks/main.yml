@@ -1,21 +1,23 @@
 ---
-- name: Survey
-  ansible.builtin.import_role:
-    name: kafka_ops.zk_migration.survey
-    rolespec_validate: false
+- name: Cut over
+  vars:
+    _zk_migration_goal: phase3
+  block:
+    - name: Survey
+      ansible.builtin.import_role: {name: kafka_ops.zk_migration.survey, rolespec_validate: false}
 
-- name: Cut over, unless that is done
-  ansible.builtin.include_tasks: "{{ 'refence.yml' if _zk_migration.promoted else 'gate.yml' }}"
-  when: inventory_hostname in _zk_migration.dests
+    - name: Cut over, unless that is done
+      ansible.builtin.include_tasks: "{{ 'refence.yml' if _zk_migration.promoted else 'gate.yml' }}"
+      when: inventory_hostname in _zk_migration.dests
 
-- name: Prove a write on the dest, and seal the source
-  kafka_ops.zk_migration.zk_source_seal:
-    source: "{{ _zk_migration.source_endpoints }}"
-    dests: "{{ _zk_migration.dest_endpoints }}"
-    dest_ids: "{{ _zk_migration.dest_ids }}"
-    chroot: "{{ _zk_migration.chroot }}"
-    seal: "{{ zk_migration_seal }}"
-    state_dir: "{{ hostvars[_zk_migration_probe].zk_migration_state_dir | default(omit) }}"
-  when: _zk_migration.promoted or 'promoted' in _zk_migration_outcomes
-  run_once: true
-  delegate_to: "{{ _zk_migration_probe }}"
+    - name: Prove a write on the dest, and seal the source
+      kafka_ops.zk_migration.zk_source_seal:
+        source: "{{ _zk_migration.source_endpoints }}"
+        dests: "{{ _zk_migration.dest_endpoints }}"
+        dest_ids: "{{ _zk_migration.dest_ids }}"
+        chroot: "{{ _zk_migration.chroot }}"
+        seal: "{{ zk_migration_seal }}"
+        state_dir: "{{ hostvars[_zk_migration_probe].zk_migration_state_dir | default(omit) }}"
+      when: _zk_migration.promoted or 'promoted' in _zk_migration_outcomes
+      run_once: true
+      delegate_to: "{{ _zk_migration_probe }}"

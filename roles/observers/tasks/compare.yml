@@ -6,4 +6,3 @@
     chroot: "{{ _zk_migration.chroot }}"
     run_id: "{{ _zk_migration_run.id }}"
   run_once: true
-  delegate_to: "{{ _zk_migration.roll.probe_host }}"

@@ -9,6 +9,7 @@
     session_timeout_ms: "{{ _zk_migration_wanted.observing.session_timeout_ms | default(omit, true) }}"
     route: "{{ _zk_migration_wanted.route }}"
     start: "{{ _zk_migration_start | default(true) }}"
+    afresh: "{{ _zk_migration_goal == 'phase3' }}"
     time_restart: "{{ _zk_migration_start | default(true) and _zk_migration_dest in _zk_migration.to_time }}"
     timeout: "{{ zk_migration_join_timeout }}"
     state_dir: "{{ hostvars[_zk_migration_dest].zk_migration_state_dir | default(omit) }}"

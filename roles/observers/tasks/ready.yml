@@ -1,16 +1,11 @@
 ---
-- name: Survey
-  ansible.builtin.import_role:
-    name: kafka_ops.zk_migration.survey
-    rolespec_validate: false
-
-- name: Check the way and the copies, if any broker is to move
-  when: _zk_migration.roll.hosts != [] and not _zk_migration.promoted
+- name: Check that the dests are fit for the brokers
+  vars:
+    _zk_migration_goal: phase2
   block:
-    - name: Try the ports
-      ansible.builtin.import_role:
-        name: kafka_ops.zk_migration.survey
-        tasks_from: ports
+    - name: Survey
+      ansible.builtin.import_role: {name: kafka_ops.zk_migration.survey, rolespec_validate: false}
 
-    - name: Compare the copies
+    - name: Compare the copies, if any broker is to move
       ansible.builtin.import_tasks: compare.yml
+      when: _zk_migration.roll.hosts != [] and not _zk_migration.promoted

@@ -4,6 +4,11 @@ argument_specs:
     short_description: Restart one batch of a planned rolling restart
     description: Use it through the playbook C(kafka_ops.zk_migration.rolling_restart), which plans the batches.
     author: kafka_ops.zk_migration contributors
+    examples: |
+      - name: Restart the brokers that lack a setting
+        ansible.builtin.import_playbook: kafka_ops.zk_migration.rolling_restart
+        vars:
+          zk_migration_roll_settings: {num.io.threads: 16}
     options:
       zk_migration_broker_group:
         description: The inventory group of all the cluster's brokers. Set it as an extra variable.

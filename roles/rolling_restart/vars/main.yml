@@ -1,5 +1,7 @@
 ---
 _zk_migration_roll_settings: "{{ _zk_migration_roll.get('settings', zk_migration_roll_settings) }}"
+# For the user's edit tasks.
+kafka_roll_settings: "{{ _zk_migration_roll_settings }}"
 _zk_migration_roll_is_revert: "{{ _zk_migration_roll.revert | default(false) }}"
 
 _zk_migration_roll_probe: "{{ _zk_migration_roll_asked.probe_host | default(inventory_hostname) }}"

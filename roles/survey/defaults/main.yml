@@ -9,10 +9,8 @@ zk_migration_excused_topics: []
 zk_migration_stopped_writers: []
 zk_migration_agents_acknowledged: false
 zk_migration_max_session_timeout_ms: 60000
-zk_migration_join_timeout: 180
-zk_migration_cutover_attempts: 3
 zk_migration_seal: true
-zk_migration_accept_late_writes: false
-zk_migration_cleanup_paths: []
+zk_migration_source_servers: []
+zk_migration_fail_if_unhealthy: false
 
 ansible_pipelining: true

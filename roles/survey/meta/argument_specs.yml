@@ -4,6 +4,10 @@ argument_specs:
     short_description: Tell where the migration stands, and refuse a step that is not safe
     description:
       - Every other role of the migration begins with this one, and takes these variables from it.
+    author: kafka_ops.zk_migration contributors
+    examples: |
+      - name: Show the status
+        ansible.builtin.import_playbook: kafka_ops.zk_migration.migrate
     options:
       zk_migration_dest_group:
         description: The group of the new ensemble's hosts. Give it with C(-e).
@@ -14,7 +18,7 @@ argument_specs:
         type: str
         default: kafka_brokers
       zk_migration_source_group:
-        description: The optional group of the old ensemble's hosts. They are never logged in to.
+        description: The optional group of the old ensemble's hosts. Their config is read, and nothing is changed.
         type: str
         default: zk_source
       zk_migration_state_dir:
@@ -36,10 +40,6 @@ argument_specs:
       zk_migration_dest_stop_command:
         description: A shell command that stops ZooKeeper, in place of a service.
         type: str
-      zk_migration_join_timeout:
-        description: Seconds that a dest may take to load the source's tree and serve.
-        type: int
-        default: 180
       zk_migration_max_session_timeout_ms:
         description: The most to which the brokers' sessions may be lengthened so that an undo fits.
         type: int
@@ -53,20 +53,44 @@ argument_specs:
         type: list
         elements: str
         default: []
-      zk_migration_cutover_attempts:
-        description: How often one run tries a cutover that undoes itself.
-        type: int
-        default: 3
       zk_migration_seal:
         description: Keep brokers from registering in the source's stale copy.
         type: bool
         default: true
-      zk_migration_accept_late_writes:
-        description: Let C(verify) pass although writes reached the source after the cut.
-        type: bool
-        default: false
-      zk_migration_cleanup_paths:
-        description: The only znodes that C(cleanup) drops. By default all beside the chroot, and none without one.
+      zk_migration_source_servers:
+        description: The C(server.N) lines of a 3.4 source that can be neither asked nor read.
         type: list
         elements: str
         default: []
+      zk_migration_status_file:
+        description: A file on the controller to which each run writes its status, as JSON.
+        type: path
+      zk_migration_fail_if_unhealthy:
+        description: Fail if any finding stands in the way of a later step.
+        type: bool
+        default: false
+      zk_migration_tls_ca_file:
+        description: A PEM file on the controller with the servers' authorities. It turns TLS on for our probes.
+        type: path
+      zk_migration_tls_cert_file:
+        description: A PEM file on the controller with the certificate that our probes show.
+        type: path
+      zk_migration_tls_key_file:
+        description: A PEM file on the controller with that certificate's key, unless its own file has it.
+        type: path
+      zk_migration_tls_key_password:
+        description: The password of that key.
+        type: str
+      zk_migration_tls_check_names:
+        description: Whether a server's certificate must name it.
+        type: bool
+        default: true
+      zk_migration_sasl_user:
+        description: The user with which our probes log in, by DIGEST-MD5. Give the brokers' own.
+        type: str
+      zk_migration_sasl_password:
+        description: The password of that user.
+        type: str
+      zk_migration_digest:
+        description: A C(user:password) for ZooKeeper's digest scheme.
+        type: str

@@ -4,7 +4,9 @@
     goal: "{{ _zk_migration_goal }}"
     dests: "{{ _zk_migration_dests }}"
     brokers: "{{ groups[zk_migration_broker_group] }}"
-    show: "{{ _zk_migration_is_last | default(false) }}"
+    show: "{{ _zk_migration_is_last }}"
+    status_file: "{{ zk_migration_status_file | default(omit) }}"
+    fail_if_unhealthy: "{{ zk_migration_fail_if_unhealthy | bool }}"
     choices:
       excused_brokers: "{{ zk_migration_excused_brokers }}"
       excused_topics: "{{ zk_migration_excused_topics }}"
@@ -12,6 +14,8 @@
       agents_acknowledged: "{{ zk_migration_agents_acknowledged | bool }}"
       max_session_timeout_ms: "{{ zk_migration_max_session_timeout_ms }}"
       seal: "{{ zk_migration_seal | bool }}"
+      source_servers: "{{ zk_migration_source_servers }}"
+      has_edit_tasks: "{{ hostvars[_zk_migration_probe].zk_migration_roll_edit_tasks is defined }}"
   register: _zk_migration
   run_once: true
   delegate_to: "{{ _zk_migration_probe }}"

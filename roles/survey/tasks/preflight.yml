@@ -1,10 +1,10 @@
 ---
-- name: Survey, and try the ports
+- name: Learn the ports, and try them
   vars:
-    _zk_migration_goal: status
+    _zk_migration_goal: ports
   block:
     - name: Survey
-      ansible.builtin.import_tasks: main.yml
+      ansible.builtin.import_tasks: cluster.yml
 
     - name: Try the ports
       ansible.builtin.import_tasks: ports.yml

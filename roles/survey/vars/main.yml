@@ -1,7 +1,10 @@
 ---
 _zk_migration_dests: "{{ groups[zk_migration_dest_group] }}"
-_zk_migration_is_dest: "{{ zk_migration_dest_group in group_names }}"
-_zk_migration_is_broker: "{{ zk_migration_broker_group in group_names }}"
+_zk_migration_is_last: "{{ _zk_migration_goal | default('') in ['status', 'confirm'] }}"
+
+_zk_migration_dest_links: >-
+  {{ _zk_migration_dests | map('extract', hostvars, '_zk_migration_dest_report')
+     | selectattr('link', 'defined') | map(attribute='link') | list }}
 
 _zk_migration_dest_install:
   state_dir: "{{ zk_migration_state_dir }}"
@@ -20,5 +23,6 @@ _zk_migration_broker_install:
 
 # A broker's host reaches both ensembles at every stage.
 _zk_migration_probe: >-
-  {{ groups[zk_migration_broker_group] | map('extract', hostvars, '_zk_migration_host')
-     | selectattr('broker', 'defined') | map(attribute='name') | first | default(inventory_hostname) }}
+  {{ groups[zk_migration_broker_group] | map('extract', hostvars)
+     | selectattr('_zk_migration_broker_report.facts', 'defined')
+     | map(attribute='inventory_hostname') | first | default(inventory_hostname) }}

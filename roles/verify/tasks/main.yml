@@ -1,16 +1,10 @@
 ---
-- name: Survey
-  ansible.builtin.import_role:
-    name: kafka_ops.zk_migration.survey
-    rolespec_validate: false
+- name: Verify
+  vars:
+    _zk_migration_goal: verify
+  block:
+    - name: Survey
+      ansible.builtin.import_role: {name: kafka_ops.zk_migration.survey, rolespec_validate: false}
 
-- name: Prove the seal, and look for writes that came after the cut
-  kafka_ops.zk_migration.zk_source_verify:
-    source: "{{ _zk_migration.source_endpoints }}"
-    dests: "{{ _zk_migration.dest_endpoints }}"
-    chroot: "{{ _zk_migration.chroot }}"
-    cut: "{{ _zk_migration.cut }}"
-    seal: "{{ zk_migration_seal }}"
-    accept_late_writes: "{{ zk_migration_accept_late_writes }}"
-  run_once: true
-  delegate_to: "{{ _zk_migration_probe }}"
+    - name: Prove
+      ansible.builtin.import_tasks: prove.yml

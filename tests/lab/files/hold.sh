@@ -3,7 +3,7 @@
 program=${0##*/}
 if [ "$program" = systemctl ]; then
     real=/usr/bin/systemctl
-    [ "$1" = start ] && point=start
+    case $1 in start | restart) point=start ;; esac
 else
     real=/usr/sbin/$program
     input=$(cat)

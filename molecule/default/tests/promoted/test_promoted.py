@@ -59,6 +59,8 @@ def test_a_server_starts_from_the_copy_made_before_the_cutover(lab):
     """)
     read = "with session(*args) as client: result = client.get('/kafka/cluster/id')[0].decode()"
     try:
+        # A standalone server never answers a client that comes while it is still loading.
+        wait_until(lambda: "Mode" in dest.run("printf srvr | nc -w 1 127.0.0.1 2182", check=False).stdout, "the copy")
         restored = lab.client.python(read, dest.address, 2182)
     finally:
         dest.run("systemctl stop restored; systemctl reset-failed")

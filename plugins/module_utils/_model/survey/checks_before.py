@@ -7,6 +7,7 @@ from typing import Iterator
 from .. import timing
 from ..endpoints import ConnectString
 from ..zxid import epoch_of, from_hex
+from . import checks_fitness
 from .findings import PHASES, PROOFS, RESTORE, RETURNS, Finding
 from .situation import Situation
 
@@ -18,7 +19,7 @@ _LAG_LIMIT = 1000
 
 
 def findings(situation: Situation) -> Iterator[Finding]:
-    for check in (_reach, _source, _dests, _versions, _undo, _brokers, _sessions, _writers, _agents):
+    for check in (_reach, _source, _dests, checks_fitness.findings, _undo, _brokers, _sessions, _writers, _agents):
         yield from check(situation)
 
 
@@ -32,7 +33,8 @@ def _reach(situation: Situation) -> Iterator[Finding]:
             _EVERYTHING,
         )
     for name, problem in hosts.closed_ports.items():
-        yield Finding(name, problem, ("preflight",))
+        if not hosts.is_excused(name):
+            yield Finding(name, problem, ("preflight", "phase1", "phase2"))
     for name, problem in hosts.unread_dests.items():
         # Any one dest that we have journalled on can tell that no promotion has begun.
         yield Finding(name, problem, (*PHASES, RESTORE) if hosts.route else _EVERYTHING)
@@ -84,20 +86,6 @@ def _dests(situation: Situation) -> Iterator[Finding]:
             yield Finding(name, "It lags behind the source. Check its disk and its network.", ("phase3",))
 
 
-def _versions(situation: Situation) -> Iterator[Finding]:
-    source = situation.cluster["source"]
-    answers = source["serving"].values() if source else ()
-    newest = max((_numbers(answer["version"])[:2] for answer in answers if answer), default=())
-    for name, dest in situation.hosts.dests.items():
-        if dest["serving"]:
-            version = _numbers(dest["serving"]["version"])
-            text = f"It runs ZooKeeper {dest['serving']['version']}"
-            if version < (3, 6, 2) or version == (3, 9, 3):
-                yield Finding(name, f"{text}, which is not safe here. Install 3.8.5+ or 3.9.4+.", PHASES)
-            elif version[:2] < newest:
-                yield Finding(name, f"{text}, which is older than the source's. Upgrade it.", PHASES)
-
-
 def _undo(situation: Situation) -> Iterator[Finding]:
     restart, shortest = situation.restart_seconds, situation.shortest_session_ms
     if restart is None or shortest is None:
@@ -128,9 +116,13 @@ def _brokers(situation: Situation) -> Iterator[Finding]:
         is_foreign = kafka and broker["cluster_id"] not in (None, kafka["cluster_id"])
         if hosts.source_connect and (chroot != hosts.chroot or is_foreign):
             yield Finding(name, "Its chroot or cluster id is another cluster's. Take it out of the inventory.", PHASES)
-        if broker["connect_is_overridden"]:
-            text = "It gets zookeeper.connect from --override, which we cannot edit. Move that into its config file."
-            yield Finding(name, text, PHASES)
+        if broker["connect_is_overridden"] and not hosts.choices.has_edit_tasks:
+            yield Finding(
+                name,
+                "It gets zookeeper.connect from --override, which we cannot edit. Move that into its config file, or "
+                "change it in zk_migration_roll_edit_tasks.",
+                (*PHASES, "rollback") if situation.brokers_to_return else PHASES,
+            )
         if broker["journalled_connect"] not in (None, broker["connect"]):
             yield Finding(name, "Something else has changed zookeeper.connect since we set it. Stop that tool.")
         if broker["interrupted"]:
@@ -188,7 +180,3 @@ def _agents(situation: Situation) -> Iterator[Finding]:
                     "settings and set zk_migration_agents_acknowledged=true.",
                     PHASES,
                 )
-
-
-def _numbers(version: str) -> tuple[int, ...]:
-    return tuple(int(part) for part in version.split(".")[:3] if part.isdigit())

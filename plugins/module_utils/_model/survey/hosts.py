@@ -9,7 +9,10 @@ from typing import Any, Mapping, Sequence
 
 from .. import settlement
 from ..endpoints import ConnectString, Endpoint
-from ..facts import AttemptFacts, BrokerFacts, DestFacts, Route
+from ..ensemble import members, server_line, without_wildcards
+from ..errors import MigrationError
+from ..facts import AttemptFacts, BrokerFacts, DestFacts, Route, SourceHostFacts
+from ..properties import Properties
 from ..zxid import to_hex
 
 
@@ -23,6 +26,9 @@ class Choices:
     agents_acknowledged: bool = False
     max_session_timeout_ms: int = 60000
     seal: bool = True
+    source_servers: Sequence[str] = ()
+    has_edit_tasks: bool = False
+    uses_tls: bool = False
 
     @classmethod
     def of(cls, given: Mapping[str, Any]) -> Choices:
@@ -39,6 +45,9 @@ class Choices:
             agents_acknowledged=given.get("agents_acknowledged", cls.agents_acknowledged),
             max_session_timeout_ms=int(given.get("max_session_timeout_ms", cls.max_session_timeout_ms)),
             seal=given.get("seal", cls.seal),
+            source_servers=[str(line) for line in listed("source_servers")],
+            has_edit_tasks=given.get("has_edit_tasks", cls.has_edit_tasks),
+            uses_tls=given.get("uses_tls", cls.uses_tls),
         )
 
 
@@ -52,6 +61,8 @@ class Hosts:
     choices: Choices
     # The ports that each host could not reach, where that was tried.
     closed_ports: Mapping[str, str] = field(default_factory=dict)
+    # Those that could be read, where that was tried.
+    sources: Mapping[str, SourceHostFacts] = field(default_factory=dict)
 
     @cached_property
     def route(self) -> Route | None:
@@ -76,6 +87,21 @@ class Hosts:
             return ConnectString.parse(self.route["source_connect"])
         elsewhere = Counter(b["connect"] for name, b in self.brokers.items() if not self.names_a_dest(name))
         return ConnectString.parse(elsewhere.most_common(1)[0][0]) if elsewhere else None
+
+    @property
+    def source_lines(self) -> dict[str, str]:
+        """The source's server lines: from the user, from its own config, or as phase 1 journalled them."""
+        if given := self.choices.source_servers:
+            lines = Properties.parse("\n".join(given).encode()).values
+            if len(members(lines)) != len(given):
+                raise MigrationError("Write each of zk_migration_source_servers like server.1=zk1:2888:3888.")
+            return lines
+        if self.sources:
+            return without_wildcards([host["server_lines"] for host in self.sources.values()])
+        joined = next((dest["joined"] for dest in self.dests.values() if dest["joined"]), None)
+        return (
+            dict(server_line(each, "participant") for each in joined["observing"]["source_servers"]) if joined else {}
+        )
 
     @property
     def chroot(self) -> str:

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..endpoints import CONNECT
+from ..endpoints import CONNECT, Endpoint
 from ..facts import Questions
 from ..zxid import from_hex, to_hex
-from .findings import RESTORE
+from .findings import PHASES, RESTORE
 from .hosts import Hosts
 from .situation import Situation
 
@@ -21,6 +21,8 @@ def questions(hosts: Hosts, goal: str) -> Questions | None:
         dest_endpoints=[str(endpoint) for endpoint in hosts.dest_endpoints],
         dest_ids=hosts.dest_ids,
         is_promoted=hosts.is_promoted,
+        source_lines=hosts.source_lines,
+        check_access=goal in PHASES and not hosts.is_promoted,
         check_health=goal == "phase3" and not hosts.is_promoted,
         excused_ids=hosts.excused_ids,
         excused_topics=list(hosts.choices.excused_topics),
@@ -46,6 +48,7 @@ def plan(situation: Situation, goal: str) -> dict[str, Any]:
         # Stopped together first: servers of an old ensemble would call on a new observer under the source's ids.
         "to_clear": [name for name in to_join if hosts.mode_of(name) != "observer"],
         "to_time": sorted(situation.joins)[-1:] if situation.restart_seconds is None else [],
+        "to_refresh": situation.dests_to_refresh,
         "to_restore": _to_restore(situation) if goal == RESTORE else [],
         "roll": _roll(situation, back=goal == "rollback"),
         "order": latest["order"] if latest and hosts.is_promoted else situation.order,
@@ -64,24 +67,19 @@ def _dest(situation: Situation, name: str) -> dict[str, Any]:
     }
 
 
-def _links(situation: Situation) -> dict[str, list[dict[str, Any]]]:
-    """The ports that each role must reach. Nothing listens on some of them yet."""
+def _links(situation: Situation) -> list[dict[str, Any]]:
+    """The ports that each dest must reach. Nothing listens on some of them yet."""
     hosts, source = situation.hosts, situation.cluster["source"]
     if hosts.is_promoted or not source:
-        return {"dest": [], "broker": []}
-    serving = [endpoint for endpoint, answer in source["serving"].items() if answer]
-    voters = source["voters"] if len(serving) >= len(source["voters"]) else []
+        return []
+    serving = [Endpoint.parse(endpoint) for endpoint, answer in source["serving"].items() if answer]
+    voters = source["voters"] if len(serving) >= len(source["serving"]) else []
     peers = [joined["observing"]["server"] for joined in situation.joins.values()]
-    return {
-        "dest": [
-            *({"host": s["host"], "port": s["quorum_port"], "listens": False} for s in (*voters, *peers)),
-            *({"host": s["host"], "port": s["election_port"], "listens": s in voters} for s in (*voters, *peers)),
-        ],
-        "broker": [
-            {"host": dest["address"], "port": dest["client_port"], "listens": dest["serving"] is not None}
-            for dest in hosts.dests.values()
-        ],
-    }
+    return [
+        *({"host": s["host"], "port": s["quorum_port"], "listens": False} for s in (*voters, *peers)),
+        *({"host": s["host"], "port": s["election_port"], "listens": s in voters} for s in (*voters, *peers)),
+        *({"host": e.host, "port": e.port, "listens": e in serving} for e in (*serving, *hosts.dest_endpoints)),
+    ]
 
 
 def _to_restore(situation: Situation) -> list[str]:

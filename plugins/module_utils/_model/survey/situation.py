@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 
 from .. import timing
 from ..ensemble import Server, choose_ids
-from ..facts import ClusterFacts, Joined, Route, SourceWriter, no_cluster_facts
+from ..facts import ClusterFacts, Joined, Route, Serving, SourceWriter, no_cluster_facts
 from ..order import Order
 from ..zoo_cfg import Observing
 from ..zxid import from_hex, opened_by
@@ -15,6 +16,13 @@ from .hosts import Hosts
 
 # A timed restart stands until the tree has doubled, and grown by enough for that to show.
 _NOTICEABLE_NODES = 20000
+# Less log than this, or than half a snapshot, adds little to a start.
+_NOTICEABLE_LOG_BYTES = 8 << 20
+# Only a broker writes these. Before 3.6, the end of its session does not name the registration that went with it.
+_BROKERS_OWN = re.compile(
+    r"/(brokers/ids/\d+|brokers/topics/[^/]+/partitions.*|controller(_epoch)?|isr_change_notification/.*"
+    r"|latest_producer_id_block)"
+)
 
 
 def unasked(hosts: Hosts) -> ClusterFacts:
@@ -62,6 +70,17 @@ class Situation:
         """With the reason for each. Those that do not serve come first, so that service only grows."""
         names = sorted(self.joins, key=lambda name: (self.hosts.mode_of(name) == "observer", name))
         return {name: reason for name in names if (reason := self._reason_to_join(name))}
+
+    @property
+    def dests_to_refresh(self) -> list[str]:
+        """Those whose restart, in the window or in an undo, would be slowed by the log that it replays."""
+        dests = self.hosts.dests.items()
+        return [n for n, d in dests if d["replay_bytes"] > max(_NOTICEABLE_LOG_BYTES, d["snapshot_bytes"] // 2)]
+
+    @property
+    def source_answers(self) -> list[Serving]:
+        source = self.cluster["source"]
+        return list(filter(None, source["serving"].values())) if source else []
 
     @cached_property
     def restart_seconds(self) -> float | None:
@@ -129,21 +148,23 @@ class Situation:
             newer = max(seen, writer, key=lambda each: each["last_zxid"])
             merged[writer["session"]] = {**newer, "closed": seen["closed"] or writer["closed"]}
         brokers = set(self.sessions.values())
-        registry = (f"{self.hosts.chroot}/brokers/ids", f"{self.hosts.chroot}/controller")
         return [
             writer
             for writer in merged.values()
-            # A broker's session ends with the deletion of its registration.
             if writer["session"] not in brokers
-            and not (writer["closed"] and {writer["last_path"], writer["last_path"].rpartition("/")[0]} & set(registry))
+            and not (writer["closed"] and _BROKERS_OWN.fullmatch(writer["last_path"], len(self.hosts.chroot)))
         ]
 
     @cached_property
-    def undo_timer(self) -> float | None:
-        """By the session timeouts that the brokers really have."""
+    def granted_session_ms(self) -> int:
+        """The shortest that a broker really has on a dest; 0 while none is there."""
         connected = self.cluster["dest_sessions"]
-        timeouts = [connected[session]["timeout_ms"] for session in self.sessions.values() if session in connected]
-        return timing.undo_timer(min(timeouts), self.restart_seconds) if timeouts and self.restart_seconds else None
+        return min((connected[each]["timeout_ms"] for each in self.sessions.values() if each in connected), default=0)
+
+    @property
+    def undo_timer(self) -> float | None:
+        granted, restart = self.granted_session_ms, self.restart_seconds
+        return timing.undo_timer(granted, restart) if granted and restart else None
 
     @property
     def order(self) -> Order | None:
@@ -157,6 +178,7 @@ class Situation:
             source_hosts=source["hosts"],
             source_ports=source["ports"],
             timer_seconds=round(self.undo_timer, 2),
+            expiry_seconds=round(timing.expiry_seconds(self.granted_session_ms), 2),
             patience_seconds=timing.start_patience(self.restart_seconds),
             witness=kafka["witness"],
         )

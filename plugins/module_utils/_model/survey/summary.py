@@ -2,26 +2,30 @@
 
 from __future__ import annotations
 
-from typing import Iterator, Sequence
+from typing import Any, Iterator, Mapping, Sequence
 
 from ..properties import format_line
-from ..zxid import epoch_of
-from . import checks
-from .findings import lines
+from .findings import Finding, lines
 from .situation import Situation
 
 
-def status(situation: Situation, *, is_verified: bool) -> list[str]:
-    following = "cleanup" if is_verified and situation.next_tag == "verify" else situation.next_tag
-    found = lines(checks.findings(situation))
+def status(overview: Mapping[str, Any]) -> list[str]:
+    found = sorted(overview["findings"], key=lambda finding: not finding["blocking"])
+    marked = lines(Finding(each["where"], each["text"]) for each in found)
+    brokers, following = overview["brokers"], overview["next"]
+    counts = (
+        f"{brokers['on_source']} on the source, {brokers['on_dest']} on the dest" if brokers else "cannot be counted"
+    )
     return [
-        *_labelled("Source", list(_source(situation))),
-        *_labelled("Dest", list(_dests(situation))),
-        *_labelled("Brokers", [_brokers(situation)]),
-        *_labelled("Cutover", list(_cutover(situation))),
-        *_labelled("Rollback", [_rollback(situation)]),
-        *_labelled("Findings", [f"- {line}" for line in found] or ["none"]),
-        *_labelled("Next", [f"--tags {following}" if following else "nothing: the migration is complete"]),
+        *_labelled("Source", list(_source(overview))),
+        *_labelled("Dest", [f"{name}  {_dest(dest)}" for name, dest in overview["dests"].items()]),
+        *_labelled("Brokers", [counts]),
+        *_labelled("Cutover", [_cutover(overview["cutover"])] if overview["cutover"] else []),
+        *_labelled("Rollback", [overview["rollback"]]),
+        *_labelled("Findings", [f"- {line}" for line in marked] or ["none"]),
+        *_labelled(
+            "Next", [f"this command with --tags {following}" if following else "nothing: the migration is complete"]
+        ),
     ]
 
 
@@ -45,58 +49,33 @@ def settings_to_keep(situation: Situation) -> list[str]:
     ]
 
 
-def _source(situation: Situation) -> Iterator[str]:
-    source = situation.cluster["source"]
-    for endpoint, serving in source["serving"].items() if source else ():
-        yield f"{endpoint}  " + (f"{serving['mode']:8}  {serving['version']}" if serving else "not serving")
+def _source(overview: Mapping[str, Any]) -> Iterator[str]:
+    source = overview["source"]
     if not source:
         yield "cannot be read"
-    elif situation.hosts.is_promoted:
+        return
+    for endpoint, server in source["servers"].items():
+        yield f"{endpoint}  " + (f"{server['mode']:8}  {server['version']}" if server else "not serving")
+    if source["other_writers"] is not None:
+        yield f"{source['other_writers']} other writer(s) of Kafka's subtree in the dests' logs; readers cannot be seen"
+    elif overview["cutover"]:
         yield f"its stale copy is {'sealed' if source['sealed'] else 'not sealed'}"
-    elif situation.hosts.has_begun:
-        count = len(situation.source_writers)
-        yield f"{count} other writer(s) of Kafka's subtree in the dests' logs; readers cannot be seen"
 
 
-def _dests(situation: Situation) -> Iterator[str]:
-    hosts, source = situation.hosts, situation.cluster["source"]
-    for name, dest in hosts.dests.items():
-        parts = [name, f"{hosts.mode_of(name) or ('not serving' if dest['running'] else 'stopped'):8}"]
-        parts.append(f"id {dest['joined']['observing']['server']['id']}" if dest["joined"] else "not joined")
-        seen = situation.cluster["dests_serving"].get(str(hosts.endpoint_of(name)))
-        if source and seen and seen["mode"] == "observer":
-            is_in_step = epoch_of(seen["zxid"]) >= epoch_of(source["zxid"])
-            parts.append(f"lag {max(0, source['zxid'] - seen['zxid'])}" if is_in_step else "an epoch behind")
-        if dest["joined"]:
-            parts.append(f"fence {'up' if dest['fenced'] else 'down'}")
-        yield "  ".join(parts)
-    yield from (f"{name}  cannot be read" for name in hosts.unread_dests)
+def _dest(dest: Mapping[str, Any] | None) -> str:
+    if not dest:
+        return "cannot be read"
+    if not dest["id"]:
+        return f"{dest['mode']:8}  not joined"
+    lag = f"  lag {'unknown' if dest['lag'] is None else dest['lag']}" if dest["mode"] == "observer" else ""
+    return f"{dest['mode']:8}  id {dest['id']}{lag}  fence {'up' if dest['fenced'] else 'down'}"
 
 
-def _brokers(situation: Situation) -> str:
-    if not situation.cluster["kafka"]:
-        return "cannot be counted"
-    on_dest = sum(map(situation.is_from_dest, situation.sessions.values()))
-    return f"{len(situation.sessions) - on_dest} on the source, {on_dest} on the dest"
-
-
-def _cutover(situation: Situation) -> Iterator[str]:
-    hosts = situation.hosts
-    if hosts.is_unsettled:
-        yield "open: " + ", ".join(f"{name} {attempt['state']}" for name, attempt in hosts.attempts.items())
-    elif hosts.latest_attempt and hosts.has_begun:
-        number = hosts.latest_attempt["attempt"]
-        windows = [a["seconds"] for a in hosts.attempts.values() if a["attempt"] == number and a["seconds"]]
-        yield f"attempt {number}: {hosts.outcome}" + (f", window {min(windows):.2f} s" if windows else "")
-
-
-def _rollback(situation: Situation) -> str:
-    hosts = situation.hosts
-    if hosts.is_promoted:
-        return "no longer possible"
-    if hosts.is_unsettled:
-        return "possible unless the open cutover proves to have gone through"
-    return "possible" if hosts.has_begun else "not needed: nothing has been changed"
+def _cutover(cutover: Mapping[str, Any]) -> str:
+    if cutover["outcome"] == "open":
+        return "open: " + ", ".join(f"{name} {state}" for name, state in cutover["states"].items())
+    window = f", window {cutover['window_seconds']:.2f} s" if cutover["window_seconds"] else ""
+    return f"attempt {cutover['attempt']}: {cutover['outcome']}{window}"
 
 
 def _labelled(label: str, rows: Sequence[str]) -> list[str]:

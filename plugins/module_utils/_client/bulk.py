@@ -1,0 +1,105 @@
+"""Reading many small znodes with few requests, which ZooKeeper allows from 3.6 and kazoo does not offer.
+
+kazoo's cost is per request, and on a large cluster it would be most of the time of a roll's checks or a comparison.
+"""
+
+from __future__ import annotations
+
+import struct
+from contextlib import suppress
+from typing import Any, Callable, Iterator, Optional, Sequence, Tuple
+
+from .session import Session, Unavailable
+
+# A znode's data and its stat, or None if there is no such znode.
+Node = Optional[Tuple[bytes, Any]]
+
+# Below this it saves nothing, and old servers are spared a request that makes them hang up.
+WORTHWHILE = 1000
+_PATHS_PER_REQUEST = 500
+_IN_FLIGHT = 4
+
+_GET_DATA = 4
+_HEADER = struct.Struct("!i?i")  # the operation, whether this is the end, and an error code
+_INT = struct.Struct("!i")
+
+
+class _MultiRead:
+    type = 22
+
+    def __init__(self, paths: Sequence[str]) -> None:
+        self._paths = paths
+
+    def serialize(self) -> bytes:
+        header, no_watch = _HEADER.pack(_GET_DATA, False, -1), b"\0"
+        reads = (header + _INT.pack(len(path)) + path + no_watch for path in map(str.encode, self._paths))
+        return b"".join(reads) + _HEADER.pack(-1, True, -1)
+
+    @classmethod
+    def deserialize(cls, buffer: bytes, offset: int) -> list[Node]:
+        """None for each read that failed."""
+        from kazoo.protocol.serialization import stat_struct
+        from kazoo.protocol.states import ZnodeStat
+
+        found: list[Node] = []
+        while True:
+            operation, is_end, _ = _HEADER.unpack_from(buffer, offset)
+            if is_end:
+                return found
+            size = max(0, _INT.unpack_from(buffer, offset + _HEADER.size)[0])
+            offset += _HEADER.size + _INT.size
+            if operation == _GET_DATA:
+                stat = ZnodeStat._make(stat_struct.unpack_from(buffer, offset + size))
+                found.append((bytes(buffer[offset : offset + size]), stat))
+                offset += size + stat_struct.size
+            else:
+                found.append(None)
+
+
+def try_out(session: Session) -> None:
+    """Learn whether this server reads in bulk. Call it with no other request in flight."""
+    if session.reads_in_bulk is None:
+        session.reads_in_bulk = False
+        try:
+            session.reads_in_bulk = bool(session.result(_send(session, ["/zookeeper"]), "/zookeeper"))
+        except Unavailable:
+            # An old server hangs up, which may cost one more request before kazoo has reconnected.
+            with suppress(Unavailable):
+                session.sync()
+
+
+def ask(session: Session, paths: Sequence[str]) -> Callable[[], list[Node]]:
+    """Send for up to a few hundred znodes, and return the call that collects them."""
+    if not session.reads_in_bulk:
+        pending = [session.client.get_async(path) for path in paths]
+        answers = (session.result(each, path) for each, path in zip(pending, paths))
+        return lambda: [answer and (answer[0] or b"", answer[1]) for answer in answers]
+    sent = _send(session, paths)
+
+    def collect() -> list[Node]:
+        found: list[Node] = session.result(sent, paths[0])
+        # The plain way tells a missing znode from one that we may not read.
+        return [node or session.get(path) for node, path in zip(found, paths)]
+
+    return collect
+
+
+def data_of(session: Session, paths: Sequence[str]) -> Iterator[bytes | None]:
+    """Each znode's data, or None if there is no such znode."""
+    if len(paths) >= WORTHWHILE:
+        try_out(session)
+    nodes = _in_chunks(session, paths) if session.reads_in_bulk else session.get_all(paths)
+    return (node[0] if node else None for node in nodes)
+
+
+def _in_chunks(session: Session, paths: Sequence[str]) -> Iterator[Node]:
+    chunks = [paths[start : start + _PATHS_PER_REQUEST] for start in range(0, len(paths), _PATHS_PER_REQUEST)]
+    for start in range(0, len(chunks), _IN_FLIGHT):
+        for collect in [ask(session, chunk) for chunk in chunks[start : start + _IN_FLIGHT]]:
+            yield from collect()
+
+
+def _send(session: Session, paths: Sequence[str]) -> Any:
+    pending = session.client.handler.async_result()
+    session.client._call(_MultiRead(paths), pending)
+    return pending

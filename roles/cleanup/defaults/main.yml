@@ -1,0 +1,2 @@
+---
+zk_migration_cleanup_paths: []

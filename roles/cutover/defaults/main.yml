@@ -1,0 +1,2 @@
+---
+zk_migration_cutover_attempts: 3

@@ -1,0 +1,2 @@
+---
+zk_migration_join_timeout: 180

@@ -1,0 +1,2 @@
+---
+zk_migration_report_path: zk-migration-report

@@ -1,0 +1,2 @@
+---
+zk_migration_accept_late_writes: false
