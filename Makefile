@@ -7,7 +7,7 @@ THEN_DOWN := trap '$(LAB) down' EXIT; trap 'exit 130' INT TERM;
 # molecule and ansible-lint look for Ansible's commands on the path.
 export PATH := $(BIN):$(PATH)
 
-.PHONY: test lint unit molecule faults short-faults roll-test roll-bench demo lab-up lab-down
+.PHONY: test lint unit molecule faults short-faults matrix awx-test bench roll-test roll-bench demo lab-up lab-down
 # A machine has one lab.
 .NOTPARALLEL:
 
@@ -18,6 +18,7 @@ lint: $(VENV)
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	MYPYPATH=tests $(BIN)/mypy --ignore-missing-imports --package lab
+	$(BIN)/mypy awx
 	$(BIN)/ansible-lint --offline --profile production
 
 unit: $(VENV)
@@ -31,6 +32,15 @@ faults: $(VENV)
 
 short-faults: $(VENV)
 	$(THEN_DOWN) $(LAB) up && $(BIN)/pytest --verbose tests/faults -m short
+
+matrix: $(VENV)
+	$(THEN_DOWN) $(LAB) up && $(BIN)/pytest --verbose tests/matrix
+
+awx-test: $(VENV)
+	$(THEN_DOWN) $(LAB) up && $(BIN)/pytest --verbose tests/awx
+
+bench: $(VENV)
+	$(THEN_DOWN) $(LAB) up && PYTHONPATH=collections:tests $(BIN)/python -m bench $(PARTS)
 
 roll-test: $(VENV)
 	$(THEN_DOWN) $(BIN)/pytest --verbose tests/roll

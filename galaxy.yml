@@ -20,8 +20,10 @@ build_ignore:
   - "*/__pycache__"
   - Makefile
   - ansible.cfg
+  - awx
   - collections
   - migrate.yml
   - molecule
   - pyproject.toml
   - tests
+  - zk-migration-report.*

@@ -37,13 +37,15 @@ def start_moved(lab, name="moved", spec=None):
         lab.save(name)
 
 
-def ask(host, word):
+def ask(lab, host, word):
     """A four-letter word, from the client's host, as a broker would reach this server."""
-    return f"printf {word} | nc -w 1 {host.address} 2181"
+    if "tls" in lab.spec.security:
+        return f"lab-python -m lab.inside.srvr {host.address} {word}"
+    return f"printf {word} | nc -w 1 {host.address} {host.ports[0]}"
 
 
 def modes(lab):
-    answers = in_parallel(lambda dest: lab.client.run(ask(dest, "srvr"), check=False).stdout, lab.dests)
+    answers = in_parallel(lambda dest: lab.client.run(ask(lab, dest, "srvr"), check=False).stdout, lab.dests)
     return [match[1] if (match := re.search(r"^Mode: (\w+)", answer, re.MULTILINE)) else None for answer in answers]
 
 
@@ -62,7 +64,7 @@ def wait_until_kafka_is_served(lab, brokers=None, timeout=40):
 
     def is_served():
         forms.append(serving_form(lab))
-        sessions = lab.client.run("; ".join(ask(dest, "cons") for dest in lab.dests), check=False).stdout
+        sessions = lab.client.run("; ".join(ask(lab, dest, "cons") for dest in lab.dests), check=False).stdout
         clients = set(re.findall(r"^ /\[?([0-9a-f.:]+?)\]?:\d+\[.*sid=", sessions, re.MULTILINE))
         last_parts = {re.split(r"[.:]", client)[-1] for client in clients}
         return forms[-1] and all(
@@ -126,7 +128,11 @@ def firewall(host):
 
 def assert_fenced(lab):
     """No dest reaches a ZooKeeper port of the source, on IPv4 or IPv6, though the client's host does."""
-    ports = [port for s in lab.sources for port in (f"{s.address} 2181", f"{s.address6} 2181", f"{s.address} 3888")]
+    ports = [f"{s.address6} {s.ports[0]}" for s in lab.sources]
+    if lab.spec.addressing == "ipv6":
+        ports += [f"{s.address6} {s.ports[2]}" for s in lab.sources]
+    else:
+        ports += [f"{s.address} {port}" for s in lab.sources for port in s.ports[::2]]
     probes = [f"nc -z -w 1 {port} && echo open" for port in ports]
     assert lab.client.run("; ".join(probes), check=False).stdout.count("open") == len(probes)
     for dest in lab.dests:

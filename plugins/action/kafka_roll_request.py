@@ -49,8 +49,8 @@ class ActionModule(ActionBase):  # type: ignore[misc]
             silent=silent,
             hosts=options["hosts"],
             has_settings=options["has_settings"],
-            excused_brokers=options["excused_brokers"],
-            excused_topics=options["excused_topics"],
+            excused_brokers=_names(options["excused_brokers"]),
+            excused_topics=_names(options["excused_topics"]),
             max_parallel=options["max_parallel"],
             max_brokers=options["max_brokers"],
         )
@@ -78,6 +78,11 @@ def _reports(group: str, variable: str, task_vars: Mapping[str, Any]) -> tuple[d
         else:
             silent[host] = str(result.get("msg", "it gave no report")).strip()
     return brokers, silent  # type: ignore[return-value]
+
+
+def _names(given: list[str]) -> list[str]:
+    """As a survey in AWX gives them, they may have spaces between them."""
+    return " ".join(given).split()
 
 
 def _doubts(report: BrokerReport) -> tuple[bool, ...]:

@@ -1,9 +1,5 @@
-"""The log reader beside TxnLogToolkit, on the same file. Prints JSON; needs 6 GB of temporary space.
+"""The log reader beside TxnLogToolkit, on the same file. It needs 6 GB of temporary space."""
 
-PYTHONPATH=collections:tests python -m bench.txnlog
-"""
-
-import json
 import os
 import re
 import shlex
@@ -13,11 +9,12 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._model.subtree import Subtree
 from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._txnlog.store import Store
+from bench.figures import seconds_of, timed
 from lab.places import CHECKOUT
 from lab.software import zookeeper_jars
 from servers.toolkit import parse_toolkit, summarize, toolkit_command
@@ -57,20 +54,6 @@ def grow_tenfold(log: Path) -> None:
         os.fsync(file.fileno())
 
 
-def timed(action: Callable[[], object], runs: int) -> dict[str, float]:
-    seconds = []
-    for _ in range(runs):
-        start = time.perf_counter()
-        action()
-        seconds.append(time.perf_counter() - start)
-    return {
-        "median_s": statistics.median(seconds),
-        "min_s": min(seconds),
-        "max_s": max(seconds),
-        "runs": runs,
-    }
-
-
 def toolkit_tail(jars: Path, log: Path, store: Store) -> None:
     command = f"{shlex.join(toolkit_command(jars, log))} | tail -n 30"
     output = subprocess.run(command, shell=True, capture_output=True, text=True, check=True).stdout
@@ -104,7 +87,7 @@ def compare_sizes(log: Path) -> dict[str, float]:
     grow_tenfold(shutil.copyfile(log, larger))
 
     def once(path: Path) -> float:
-        return timed(lambda: Store(str(path.parent)).tail(10), 1)["median_s"]
+        return seconds_of(lambda: Store(str(path.parent)).tail(10))
 
     plain, tenfold = zip(*((once(log), once(larger)) for _ in range(101)), strict=True)
     return {"tail_in_turn_s": statistics.median(plain), "tail_tenfold_s": statistics.median(tenfold)}
@@ -131,6 +114,6 @@ def measure(data_dir: str) -> dict[str, object]:
     return figures | compare_sizes(log)
 
 
-if __name__ == "__main__":
+def run() -> dict[str, object]:
     with tempfile.TemporaryDirectory() as scratch:
-        print(json.dumps(measure(scratch), indent=2))
+        return measure(scratch)

@@ -3,10 +3,11 @@
 import json
 import shlex
 
+from lab import software, state
 from lab.containers import container_name
 from lab.engine import docker_command
 from lab.machine import install_missing, run
-from lab.places import INVENTORY, INVENTORY_WITHOUT_SOURCE, STATE
+from lab.places import INVENTORY, INVENTORY_WITHOUT_SOURCE, STATE, as_hosts_see
 
 KEY = STATE / "id_ed25519"
 SSH_CONFIG = INVENTORY.with_name("ssh_config")
@@ -29,10 +30,11 @@ def write_inventories(groups: dict[str, list[str]]) -> None:
     del sections["zk_source"]
     INVENTORY_WITHOUT_SOURCE.write_text("\n".join(sections.values()))
     SSH_CONFIG.write_text(_ssh_config())
+    python = state.read_spec().hosts_python
     connection = {
         "ansible_become": True,
         "ansible_pipelining": True,
-        "ansible_python_interpreter": "/usr/bin/python3",
+        "ansible_python_interpreter": str(as_hosts_see(software.python(python))) if python else "/usr/bin/python3",
         "ansible_ssh_args": "-o ControlMaster=auto -o ControlPersist=10m",
         "ansible_ssh_common_args": shlex.join(["-F", str(SSH_CONFIG)]),
     }

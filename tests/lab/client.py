@@ -1,13 +1,15 @@
 """The host from which tests talk to ZooKeeper and Kafka."""
 
+import importlib.resources
 import inspect
 import json
 import textwrap
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from lab import software, state
+from lab import security, software, state
 from lab.host import Host
+from lab.inside.srvr import LINKS
 from lab.installer import write_script
 from lab.places import PACKAGE, as_hosts_see
 
@@ -64,8 +66,17 @@ class Client(Host):
     def install(self, *extra_jvm_flags: str) -> None:
         search_path = f"/opt/lab:{as_hosts_see(software.client_libraries())}"
         files = {f"/opt/lab/lab/inside/{file.name}": file.read_text() for file in PACKAGE.glob("inside/*.py")}
+        # It has no wheel to install for the image's Python, and is pure Python.
+        sasl = (file for file in importlib.resources.files("puresasl").iterdir() if file.name.endswith(".py"))
+        files |= {f"/opt/lab/puresasl/{file.name}": file.read_text() for file in sasl}
         files[PYTHON] = f'#!/bin/sh\nPYTHONPATH={search_path} exec python3 "$@"\n'
         self.run("\n".join([*(write_script(*file) for file in files.items()), f"chmod 755 {PYTHON}"]))
+
+    def describe(self, servers: Sequence[Host]) -> None:
+        """Tells the code here how to reach these ZooKeeper servers."""
+        ports = {server.address: server.ports[0] for server in servers}
+        options = security.kazoo_options(state.read_spec().security)
+        self.write(LINKS, json.dumps({"ports": ports, "options": options}))
 
     def _probe(self, name: str, *args: object) -> Any:
         return self.python(f"result = probes.{name}(*args)", *args)

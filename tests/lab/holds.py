@@ -30,6 +30,9 @@ class Hold:
             stdin=(PACKAGE / "files" / "hold.sh").read_text(),
         )
 
+    def is_reached(self) -> bool:
+        return self.host.run(f"test -e {self._file}.reached", check=False).returncode == 0
+
     def wait(self, timeout: int = 60) -> None:
         self.host.run(f"timeout {timeout} sh -c 'until [ -e {self._file}.reached ]; do sleep 0.03; done'")
 

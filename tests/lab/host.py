@@ -5,9 +5,10 @@ import string
 import subprocess
 from dataclasses import dataclass
 
-from lab import access, containers, installer, state
+from lab import access, configs, containers, installer, state
 from lab.engine import docker
 from lab.inside.srvr import parse_srvr
+from lab.layouts import Layout
 from lab.machine import wait_until
 from lab.places import PACKAGE
 
@@ -37,12 +38,20 @@ class Host:
         return containers.container_name(self.name)
 
     @property
+    def layout(self) -> Layout:
+        return installer.layout_of(self.role, self.number, state.read_spec())
+
+    @property
     def service(self) -> str:
-        return "kafka" if self.role == "broker" else "zookeeper"
+        return self.layout.service
+
+    @property
+    def ports(self) -> tuple[int, int, int]:
+        return configs.ports(self.role, state.read_spec())
 
     @property
     def config_path(self) -> str:
-        return installer.SERVER_PROPERTIES if self.role == "broker" else installer.ZOO_CFG
+        return self.layout.config_path
 
     @property
     def server(self) -> installer.Server:
@@ -63,17 +72,17 @@ class Host:
 
     def srvr(self) -> dict[str, str] | None:
         """ZooKeeper's answer on this host's loopback, or None unless it is serving."""
-        return parse_srvr(self.run("printf srvr | nc -w 2 127.0.0.1 2181", check=False).stdout)
+        return parse_srvr(self.run(f"printf srvr | nc -w 2 127.0.0.1 {self.ports[0]}", check=False).stdout)
 
     def pid(self) -> int | None:
         """The server's process id."""
         return int(self.run(f"systemctl show --value --property=MainPID {self.service}").stdout) or None
 
     def start(self) -> None:
-        self.run(f"systemctl start {self.service}")
+        self.run(installer.command(self.layout, "start"))
 
     def stop(self) -> None:
-        self.run(f"systemctl stop {self.service}")
+        self.run(installer.command(self.layout, "stop"))
 
     def power_off(self) -> None:
         docker("kill", self.container, check=False)

@@ -1,16 +1,16 @@
 """What an installer would put on each host, as a shell script."""
 
 import shlex
+import textwrap
 from dataclasses import dataclass
 from pathlib import Path
 
-from lab import software
+from lab import configs, layouts, security, software
+from lab.layouts import Layout
 from lab.places import as_hosts_see
 from lab.spec import Spec
 
-ZOO_CFG = "/etc/zookeeper/zoo.cfg"
-SERVER_PROPERTIES = "/etc/kafka/server.properties"
-# Everything that an install or a migration changes on a server, as globs below /.
+# Everything that an install of the plain layout, or a migration, changes on a server, as globs below /.
 SERVER_FILES = " ".join(
     [
         f"etc/{name} etc/default/{name} etc/systemd/system/{name}.service* opt/{name} var/lib/{name}*"
@@ -22,17 +22,48 @@ SERVER_FILES = " ".join(
 
 @dataclass(frozen=True)
 class Server:
-    service: str
+    layout: Layout
     main_class: str
-    config_path: str
     java: Path
     jars: Path
-    heap: str
+    flags: list[str]
     files: dict[str, str]
 
 
+def layout_of(role: str, number: int, spec: Spec) -> Layout:
+    known, names = {
+        "source": (layouts.ZOOKEEPER, ("plain",)),
+        "dest": (layouts.ZOOKEEPER, spec.dest_layouts),
+        "broker": (layouts.KAFKA, spec.broker_layouts),
+    }[role]
+    return known[names[(number - 1) % len(names)]]
+
+
 def server_for(role: str, number: int, spec: Spec) -> Server:
-    return _broker(number, spec) if role == "broker" else _zookeeper(role, number, spec)
+    layout = layout_of(role, number, spec)
+    flags, files = ["-Dorg.slf4j.simpleLogger.showDateTime=true", *spec.jvm_flags], {}
+    if "sasl" in spec.security:
+        flags.append(f"-Djava.security.auth.login.config={security.JAAS_PATH}")
+        files[security.JAAS_PATH] = security.jaas(role)
+    if role == "broker":
+        files[layout.config_path] = configs.server_properties(number, spec, layout)
+        java, jars = software.kafka_java(spec.kafka_version), software.kafka_jars(spec.kafka_version)
+        return Server(layout, "kafka.Kafka", java, jars, ["-Xms192m", "-Xmx512m", *flags], files)
+    files[layout.config_path] = configs.zoo_cfg(role, number, spec, layout)
+    if layout.is_stopped:
+        jars = software.kafka_jars(spec.kafka_version)
+    else:
+        jars = software.zookeeper_jars(spec.source_version if role == "source" else spec.dest_version)
+        files[f"{layout.data_dir}/myid"] = f"{configs.ids(role, spec)[number - 1]}\n"
+    main_class = "org.apache.zookeeper.server.quorum.QuorumPeerMain"
+    return Server(layout, main_class, software.SYSTEM_JAVA, jars, ["-Xms64m", "-Xmx512m", *flags], files)
+
+
+def command(layout: Layout, verb: str) -> str:
+    """What starts or stops the server, as root."""
+    if layout.run_by == "commands":
+        return f"runuser -u {layout.user} -- /opt/{layout.service}/bin/server {verb}"
+    return f"/etc/init.d/zookeeper {verb}" if layout.run_by == "script" else f"systemctl {verb} {layout.service}"
 
 
 def write_script(path: str, text: str) -> str:
@@ -40,28 +71,34 @@ def write_script(path: str, text: str) -> str:
 
 
 def install_script(server: Server, spec: Spec, extra_jvm_flags: tuple[str, ...] = ()) -> str:
-    name = server.service
-    flags = [server.heap, "-Dorg.slf4j.simpleLogger.showDateTime=true", *spec.jvm_flags, *extra_jvm_flags]
+    layout, flags = server.layout, [*server.flags, *extra_jvm_flags]
+    if layout.run_by in ("package", "script"):
+        return "\n".join([*_debian_package(layout, flags), firewall_script(spec)])
+    name, home = layout.service, Path(layout.config_path).parent.parent
     archive = software.class_archive(server.jars)
     if archive.exists():
         flags.append(f"-XX:SharedArchiveFile={as_hosts_see(archive)}")
-    classpath = f"{as_hosts_see(server.jars)}/*"
-    start = f'#!/bin/sh\nexec {server.java} $JVM_FLAGS -cp "{classpath}" {server.main_class} "$1"\n'
+    jars = as_hosts_see(server.jars)
     files = server.files | {
         f"/etc/default/{name}": f'JVM_FLAGS="{" ".join(flags)}"\n',
-        f"/opt/{name}/bin/start": start,
-        f"/etc/systemd/system/{name}.service": _unit(server),
+        f"/opt/{name}/bin/start": f'#!/bin/sh\nexec {server.java} $JVM_FLAGS -cp "{jars}/*" {server.main_class} "$@"\n',
     }
-    return "\n".join(
-        [
-            f"cd /; rm -rf {SERVER_FILES}",
-            *(write_script(path, text) for path, text in files.items()),
-            f"chmod 755 /opt/{name}/bin/start",
-            f"mkdir -p /var/lib/{name}; chown -R {name}: /var/lib/{name} /etc/{name}",
-            firewall_script(spec),
-            f"systemctl --quiet enable {name}.service",
-        ]
-    )
+    files |= {f"/etc/systemd/system/{name}.service": _unit(layout)} if layout.run_by == "unit" else _scripts(server)
+    steps = [
+        f"cd /; rm -rf {SERVER_FILES}",
+        *(write_script(path, text) for path, text in files.items()),
+        f"id {layout.user} > /dev/null 2>&1 || useradd --system {layout.user}",
+        f"mkdir -p {layout.data_dir}; chown -R {layout.user}: {layout.data_dir} {Path(layout.config_path).parent}",
+        f"chmod 755 /opt/{name}/bin/*; chmod {layout.mode:o} {layout.config_path}",
+        firewall_script(spec),
+    ]
+    if layout.is_untidy:
+        steps.append(f'text=$(iconv -f utf-8 -t latin1 {layout.config_path}); printf %s "$text" > {layout.config_path}')
+    if layout.link:
+        steps.append(f"mkdir -p {Path(layout.link).parent}; ln -s {layout.config_path} {layout.link}")
+    if home.parent == Path("/opt"):
+        steps.append(f"ln -s {jars} {home}/libs")
+    return "\n".join(steps + [f"systemctl --quiet enable {name}.service"] * (layout.run_by == "unit"))
 
 
 def firewall_script(spec: Spec) -> str:
@@ -71,100 +108,56 @@ def firewall_script(spec: Spec) -> str:
     )
 
 
-def _unit(server: Server) -> str:
+def _debian_package(layout: Layout, flags: list[str]) -> list[str]:
+    """With the config that it ships, so a standalone server."""
+    debs = as_hosts_see(software.debian_packages())
+    return [
+        # This is how programs tell that systemd runs.
+        *["rm -r /run/systemd/system"] * (layout.run_by == "script"),
+        f"dpkg --force-depends --unpack {debs}/*.deb > /dev/null 2>&1",
+        f"sed -i 's|^dataDir=.*|dataDir={layout.data_dir}|' /etc/zookeeper/conf_example/zoo.cfg.dpkg-new",
+        f"""echo 'JAVA_OPTS="{" ".join(flags)}"' >> /etc/default/zookeeper.dpkg-new""",
+        "dpkg --force-depends --configure --pending > /dev/null",
+    ]
+
+
+def _scripts(server: Server) -> dict[str, str]:
+    """As in a tarball: ZooKeeper has its real zkServer.sh, and Kafka a stop that does not wait."""
+    layout = server.layout
+    name, data = layout.service, layout.data_dir
+    if name == "kafka":
+        script = f"""\
+            #!/bin/sh
+            . /etc/default/kafka; export JVM_FLAGS
+            case $1 in
+                start) nohup /opt/kafka/bin/start {layout.config_path} >> {data}/.out 2>&1 & echo $! > {data}/.pid ;;
+                stop) kill $(cat {data}/.pid) ;;
+            esac
+        """
+        return {"/opt/kafka/bin/server": textwrap.dedent(script)}
+    environment = f"""\
+        . /etc/default/zookeeper
+        JAVA={server.java} JVMFLAGS=$JVM_FLAGS CLASSPATH='/opt/zookeeper/libs/*' ZOO_LOG_DIR={data}
+        ZOOCFGDIR=/opt/zookeeper/conf ZOOCFG={layout.config_path}
+    """
+    real = (software.debian_packages() / "zookeeper/usr/share/zookeeper/bin/zkServer.sh").read_text()
+    return {"/opt/zookeeper/bin/server": real, "/opt/zookeeper/bin/zkEnv.sh": textwrap.dedent(environment)}
+
+
+def _unit(layout: Layout) -> str:
     return f"""\
 [Unit]
-Description={server.service}
+Description={layout.service}
 After=network.target
 
 [Service]
 Type=simple
-User={server.service}
-EnvironmentFile=/etc/default/{server.service}
-ExecStart=/opt/{server.service}/bin/start {server.config_path}
+User={layout.user}
+EnvironmentFile=/etc/default/{layout.service}
+ExecStart=/opt/{layout.service}/bin/start {layout.link or layout.config_path} $ARGUMENTS
 Restart=on-failure
 SuccessExitStatus=143
 
 [Install]
 WantedBy=multi-user.target
 """
-
-
-def _config(lines: list[str], extra_lines: tuple[str, ...]) -> str:
-    replaced = {line.partition("=")[0] for line in extra_lines if "=" in line}
-    kept = [line for line in lines if line.partition("=")[0] not in replaced]
-    return "\n".join([*kept, *extra_lines, ""])
-
-
-def _zookeeper(role: str, number: int, spec: Spec) -> Server:
-    if role == "source":
-        ids = spec.source_ids or tuple(range(1, spec.sources + 1))
-        version, extra_lines = spec.source_version, spec.source_lines
-    else:
-        ids = tuple(range(1, spec.dests + 1))
-        version, extra_lines = spec.dest_version, spec.dest_lines
-    # With reconfig on, a server wants its client port in its server line.
-    client_port = ";2181" if "reconfigEnabled=true" in extra_lines else ""
-    lines = [
-        "# Time limits, in ticks",
-        "tickTime=2000",
-        "initLimit=10",
-        "syncLimit=5",
-        "",
-        "dataDir=/var/lib/zookeeper",
-        "clientPort=2181",
-        "admin.enableServer=false",
-        "",
-        "# The ensemble",
-        *(f"server.{sid}={role}{index}:2888:3888{client_port}" for index, sid in enumerate(ids, start=1)),
-    ]
-    return Server(
-        service="zookeeper",
-        main_class="org.apache.zookeeper.server.quorum.QuorumPeerMain",
-        config_path=ZOO_CFG,
-        java=software.SYSTEM_JAVA,
-        jars=software.zookeeper_jars(version),
-        heap="-Xms64m -Xmx512m",
-        files={ZOO_CFG: _config(lines, extra_lines), "/var/lib/zookeeper/myid": f"{ids[number - 1]}\n"},
-    )
-
-
-def _broker(number: int, spec: Spec) -> Server:
-    source = ",".join(f"source{index}:2181" for index in range(1, spec.sources + 1))
-    min_isr = min(2, spec.replicas)
-    lines = [
-        "# This broker",
-        f"broker.id={number}",
-        *([f"broker.rack={spec.racks[(number - 1) % len(spec.racks)]}"] if spec.racks else []),
-        "listeners=PLAINTEXT://:9092",
-        f"advertised.listeners=PLAINTEXT://broker{number}:9092",
-        "log.dirs=/var/lib/kafka",
-        "",
-        "# For example: zookeeper.connect=127.0.0.1:3000,127.0.0.1:3001/kafka",
-        f"zookeeper.connect={source}{spec.chroot}",
-        "",
-        "# Durability",
-        f"default.replication.factor={spec.replicas}",
-        f"min.insync.replicas={min_isr}",
-        f"offsets.topic.replication.factor={spec.replicas}",
-        f"transaction.state.log.replication.factor={spec.replicas}",
-        f"transaction.state.log.min.isr={min_isr}",
-        "auto.create.topics.enable=false",
-        "",
-        "# Sized for a small machine",
-        "offsets.topic.num.partitions=3",
-        "num.network.threads=1",
-        "num.io.threads=2",
-        "log.cleaner.dedupe.buffer.size=4194304",
-        "group.initial.rebalance.delay.ms=0",
-        "controlled.shutdown.retry.backoff.ms=500",
-    ]
-    return Server(
-        service="kafka",
-        main_class="kafka.Kafka",
-        config_path=SERVER_PROPERTIES,
-        java=software.kafka_java(spec.kafka_version),
-        jars=software.kafka_jars(spec.kafka_version),
-        heap="-Xms192m -Xmx512m",
-        files={SERVER_PROPERTIES: _config(lines, spec.broker_lines)},
-    )

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Self
 
-from lab import access, containers, engine, software, state
+from lab import access, containers, engine, security, software, state
 from lab.client import Client
 from lab.host import Host
 from lab.installer import SERVER_FILES, firewall_script
@@ -115,6 +115,8 @@ class Lab:
     def reset(self, spec: Spec | None = None) -> None:
         """Reinstalls every server, with no data. Checkpoints are kept."""
         self._clear_hosts(spec or self.spec)
+        if self.spec.security:
+            security.make_certificates()
         # One host of each role first, so that no two fetch the same jars.
         servers = {host: host.server for host in (self.sources[0], self.dests[0], self.brokers[0])}
         untrained = {
@@ -122,11 +124,14 @@ class Lab:
             for host, server in servers.items()
             if server.java == software.SYSTEM_JAVA and not software.class_archive(server.jars).exists()
         }
-        if untrained:
+        if untrained and self.spec.records_classes:
             self._record_class_archives(untrained)
+        if not self.spec.is_plain:
+            software.debian_packages()
         in_parallel(Host.install, self.servers)
         self._start_servers()
-        self.client.put_znodes(self.dests[0], OLD_DEST_DATA)
+        if not self.dests[0].layout.is_stopped:
+            self.client.put_znodes(self.dests[0], OLD_DEST_DATA)
 
     def save(self, name: str) -> None:
         """Stops the load and the servers, copies every server's files, and starts the servers again."""
@@ -160,6 +165,8 @@ class Lab:
 
     def _clear_hosts(self, spec: Spec) -> None:
         """Leaves exactly this Spec's hosts, booted and idle."""
+        if state.SPEC.exists() and not (spec.is_plain and self.spec.is_plain):
+            containers.remove(*containers.existing_hosts())
         state.write_spec(spec)
         hosts = [self.client, *self.servers]
         existing = containers.existing_hosts()
@@ -167,13 +174,14 @@ class Lab:
         in_parallel(lambda host: host.kill_everything() if host.name in existing else host.create(), hosts)
         self.client.run(f"rm -rf {WORK}")
         self.client.install()
+        self.client.describe(self.sources + self.dests)
         self._write_inventories()
 
     def _drop_load(self) -> None:
         self.client.run(f"systemctl stop 'lab-*'; rm -rf {WORK}")
 
     def _start_servers(self) -> None:
-        zookeepers = self.sources + self.dests
+        zookeepers = [host for host in self.sources + self.dests if not host.layout.is_stopped]
         in_parallel(Host.start, zookeepers)
         self.client.wait_until_serving(zookeepers)
         in_parallel(Host.start, self.brokers)
@@ -185,8 +193,8 @@ class Lab:
     def _kafka_zookeeper(self) -> Host:
         """A server of the ensemble that the brokers use."""
         config = self.brokers[0].read(self.brokers[0].config_path)
-        on_source = re.search(r"^zookeeper\.connect=source", config, re.MULTILINE)
-        return self.sources[0] if on_source else self.dests[0]
+        on_dest = re.search(r"^zookeeper\.connect=dest", config, re.MULTILINE)
+        return self.dests[0] if on_dest else self.sources[0]
 
     def _record_class_archives(self, hosts_by_jars: dict[Path, Host]) -> None:
         """Runs the cluster once to record the classes that it loads, which speeds up every later start."""

@@ -18,7 +18,7 @@ WORK = "/run/lab-load"
 class Load:
     def __init__(self, client: Client, sources: Sequence[Host], dests: Sequence[Host]) -> None:
         self._client = client
-        self._source_hosts = ",".join(f"{source.address}:2181" for source in sources)
+        self._source_hosts = [source.address for source in sources]
         self._dests = {dest.name: dest.address for dest in dests}
 
     def start(self, message_rate: float = 50, tenant_rate: float = 20) -> None:

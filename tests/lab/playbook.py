@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 
-from lab.places import STATE
+from lab import software, state
+from lab.places import CHECKOUT, STATE
 
 
 @dataclass(frozen=True)
@@ -23,14 +24,13 @@ class PlaybookProcess(subprocess.Popen[bytes]):
     """A run in its own process group. Its output goes to a file, so it never blocks on a reader."""
 
     def __init__(self, arguments: Sequence[str], cwd: Path, env: Mapping[str, str]) -> None:
-        programs = Path(sys.executable).parent
         # Molecule's settings for its own playbooks are not the user's.
         inherited = {name: value for name, value in os.environ.items() if not name.startswith("ANSIBLE_")}
         self._started = time.monotonic()
         with NamedTemporaryFile(dir=STATE, prefix="playbook-", suffix=".log", delete=False) as log:
             self.log_path = Path(log.name)
             super().__init__(
-                [str(programs / "ansible-playbook"), *arguments],
+                [*_ansible_playbook(), *arguments],
                 cwd=cwd,
                 env=inherited | {"ANSIBLE_NOCOLOR": "1", "PYTHONUNBUFFERED": "1"} | dict(env),
                 stdin=subprocess.DEVNULL,
@@ -55,3 +55,11 @@ class PlaybookProcess(subprocess.Popen[bytes]):
             self.terminate()
             raise
         return PlaybookResult(rc, self.output, time.monotonic() - self._started)
+
+
+def _ansible_playbook() -> list[str]:
+    if not (controller := state.read_spec().controller):
+        return [str(Path(sys.executable).with_name("ansible-playbook"))]
+    python, core = controller
+    requirements = (CHECKOUT / "requirements.txt").read_text().split()
+    return [str(software.python(python, f"ansible-core=={core}", *requirements)), "-m", "ansible", "playbook"]

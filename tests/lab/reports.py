@@ -36,8 +36,16 @@ class DestReport:
     @property
     def longest_gap(self) -> float:
         """The window as clients see it. An outage that lasted until the writers stopped counts."""
+        return self._longest[0]
+
+    @property
+    def longest_gap_start(self) -> float:
+        return self._longest[1]
+
+    @property
+    def _longest(self) -> tuple[float, float]:
         times = sorted([self.stopped, *(when for writes in self.writes.values() for when, _ in writes)])
-        return max(later - earlier for earlier, later in pairwise(times))
+        return max((later - earlier, earlier) for earlier, later in pairwise(times))
 
     @property
     def split_brain(self) -> list[tuple[ModeSpan, ModeSpan]]:

@@ -1,4 +1,4 @@
-"""Jars, Java 11 and the client's Python libraries: fetched once, and mounted into the hosts."""
+"""Jars, packages and other Javas and Pythons: fetched once, and mounted into the hosts."""
 
 import shutil
 import sys
@@ -13,11 +13,19 @@ CLIENT_LIBRARIES = ("confluent-kafka==2.16.2", "kazoo==2.11.0")
 SYSTEM_JAVA = Path("/usr/bin/java")
 # slf4j-simple is the one logging back end, as it needs no config file.
 OTHER_LOGGERS = ("ch.qos.logback:*", "org.slf4j:slf4j-log4j12", "org.slf4j:slf4j-reload4j")
+# With the libraries that the server needs to start. The rest of its dependencies serve a desktop.
+DEBIAN_PACKAGES = (
+    *("zookeeper", "zookeeperd", "libzookeeper-java", "libslf4j-java", "liblog4j1.2-java", "libsnappy-java"),
+    *("libcommons-cli-java", "libcommons-io-java", "libdropwizard-metrics-java", "libnetty-java"),
+)
 
 
 def zookeeper_jars(version: str) -> Path:
     slf4j = "2.0.13" if _release(version) >= (3, 8) else "1.7.36"
     artifacts = [f"org.apache.zookeeper:zookeeper:{version}", *_logging(slf4j)]
+    if version == "3.4.5":
+        # Its own log4j needs jars that no repository has any more.
+        artifacts.append("log4j:log4j:1.2.17")
     if _release(version) >= (3, 5):
         artifacts += [
             "io.dropwizard.metrics:metrics-core:4.1.12.1",
@@ -36,13 +44,36 @@ def kafka_java(version: str) -> Path:
     """The java program, as a host sees it. The oldest brokers never register on Java 17."""
     if _release(version) >= (2, 8):
         return SYSTEM_JAVA
+    return as_hosts_see(_cached("java-11", (), lambda directory: _conda(directory, "openjdk=11"))) / "env/bin/java"
+
+
+def python(version: str, *requirements: str) -> Path:
+    """That version's interpreter, on this machine, with these libraries."""
 
     def fetch(directory: Path) -> None:
-        if not shutil.which("micromamba"):
-            raise LabError(f"Kafka {version} needs Java 11, which the lab gets with micromamba. Install it.")
-        run("micromamba", "create", "--yes", "-p", directory / "env", "-c", "conda-forge", "openjdk=11")
+        _conda(directory, f"python={version}", "pip")
+        if requirements:
+            run(directory / "env/bin/python", "-m", "pip", "install", *requirements)
 
-    return as_hosts_see(_cached("java-11", (), fetch)) / "env" / "bin" / "java"
+    return _cached(f"python-{version}", requirements, fetch) / "env/bin/python"
+
+
+def wheel(requirement: str) -> Path:
+    def fetch(directory: Path) -> None:
+        run(sys.executable, "-m", "pip", "download", "--no-deps", "--dest", directory, requirement)
+
+    return next(_cached("wheel", requirement, fetch).glob("*.whl"))
+
+
+def debian_packages() -> Path:
+    """The .deb files, and under `zookeeper` what the first of them holds."""
+
+    def fetch(directory: Path) -> None:
+        run("apt-get", "update")
+        run("env", "--chdir", directory, "apt-get", "download", *DEBIAN_PACKAGES)
+        run("dpkg-deb", "--extract", *directory.glob("zookeeper_*.deb"), directory / "zookeeper")
+
+    return _cached("debian", DEBIAN_PACKAGES, fetch)
 
 
 def client_libraries() -> Path:
@@ -56,6 +87,12 @@ def client_libraries() -> Path:
 def class_archive(jars: Path) -> Path:
     """Where the class data archive for these jars belongs. It only fits the JVM that wrote it."""
     return jars / f"classes-{IMAGE_KEY}.jsa"
+
+
+def _conda(directory: Path, *packages: str) -> None:
+    if not shutil.which("micromamba"):
+        raise LabError(f"This scenario needs {packages[0]}, which the lab gets with micromamba. Install it.")
+    run("micromamba", "create", "--yes", "-p", directory / "env", "-c", "conda-forge", *packages)
 
 
 def _release(version: str) -> tuple[int, ...]:

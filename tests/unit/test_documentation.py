@@ -42,6 +42,6 @@ def test_the_variables_that_are_used_declared_and_documented_are_the_same():
         return {name for text in texts for name in re.findall(r"\bzk_migration_[a-z_]*[a-z]\b", text)}
 
     declared = named_in("roles/*/meta/argument_specs.yml")
-    assert named_in("roles/*/tasks/*.yml", "roles/*/vars/*.yml", "playbooks/*.yml") == declared
+    assert named_in("roles/*/tasks/*.yml", "roles/*/vars/*.yml", "playbooks/*.yml", "plugins/*/_cred*.py") == declared
     assert named_in("docs/*.md") == declared
     assert named_in("plugins/**/*.py") <= declared

@@ -11,15 +11,20 @@ from confluent_kafka.admin import AdminClient, NewTopic
 from kazoo.client import KazooClient
 from kazoo.exceptions import NoNodeError
 
-from lab.inside.srvr import ask_srvr
+from lab.inside.srvr import ask_srvr, links
 
 Json = dict[str, Any]
 QUICK_RETRY = {"max_tries": -1, "delay": 0.02, "backoff": 1, "max_jitter": 0}
 
 
+def new_client(addresses: list[str], port: int = 0, **options: Any) -> KazooClient:
+    hosts = ",".join(f"{address}:{port or links()['ports'][address]}" for address in addresses)
+    return KazooClient(hosts, **{"connection_retry": QUICK_RETRY, **links()["options"], **options})
+
+
 @contextmanager
-def session(address: str, port: int = 2181) -> Iterator[KazooClient]:
-    client = KazooClient(f"{address}:{port}", connection_retry=QUICK_RETRY)
+def session(address: str, port: int = 0) -> Iterator[KazooClient]:
+    client = new_client([address], port)
     client.start(timeout=10)
     try:
         yield client

@@ -15,9 +15,9 @@ from pathlib import Path
 from typing import Any
 
 from confluent_kafka import Consumer, Producer
-from kazoo.client import KazooClient, KazooState
+from kazoo.client import KazooState
 
-from lab.inside.probes import QUICK_RETRY, Json
+from lab.inside.probes import QUICK_RETRY, Json, new_client
 from lab.inside.srvr import ask_srvr
 
 DRAIN_PATIENCE = 20
@@ -75,8 +75,8 @@ def messages(ready: Callable[[], None], bootstrap: str, topic: str, rate: float)
     return {"sent": sent, "acknowledged": len(acknowledged), "consumed": len(consumed), "lost": lost}
 
 
-def tenant(ready: Callable[[], None], hosts: str, rate: float) -> Json:
-    client = KazooClient(hosts, timeout=30, connection_retry=QUICK_RETRY | {"delay": 0.2})
+def tenant(ready: Callable[[], None], hosts: list[str], rate: float) -> Json:
+    client = new_client(hosts, timeout=30, connection_retry=QUICK_RETRY | {"delay": 0.2})
     states: list[str] = []
     client.add_listener(states.append)
     client.start()
@@ -116,7 +116,7 @@ def dest_writer(ready: Callable[[], None], dests: dict[str, str], chroot: str, r
     run = uuid.uuid4().hex[:6]
 
     def write_through(dest: str) -> float:
-        client = KazooClient(f"{dests[dest]}:2181", timeout=18, connection_retry=QUICK_RETRY)
+        client = new_client([dests[dest]], timeout=18)
         client.start()
         parent = f"{chroot}/lab-writes/{dest}"
         client.ensure_path(parent)

@@ -1,0 +1,24 @@
+"""Measures the parts that are named, or all, and writes docs/benchmarks.json, and the tables and the chart from it."""
+
+import json
+import sys
+
+from bench import commands, comparison, page, sessions, txnlog, window
+from lab import Lab
+from lab.places import CHECKOUT
+
+PARTS = {
+    "window": window.run,
+    "sessions": sessions.run,
+    "comparison": comparison.run,
+    "commands": commands.run,
+    "txnlog": lambda lab: (lab.down(), txnlog.run())[1],
+}
+RESULTS = CHECKOUT / "docs" / "benchmarks.json"
+
+if __name__ == "__main__":
+    results = json.loads(RESULTS.read_text()) if RESULTS.exists() else {}
+    for part in (part for part in PARTS if part in (sys.argv[1:] or PARTS)):
+        results[part] = PARTS[part](Lab.attach())
+        RESULTS.write_text(json.dumps(results, indent=1) + "\n")
+    page.write(results)

@@ -1,0 +1,56 @@
+"""One whole migration under load, and all that must hold after it."""
+
+import json
+
+import scenario
+from lab import Spec, in_parallel, security
+from lab.places import STATE, fingerprint
+
+
+def spec(**fields):
+    return Spec(records_classes=False, **fields)
+
+
+def variables(**values):
+    """As arguments. They go in a file, as a password on the command line would show with -vvv."""
+    path = STATE / f"variables-{fingerprint(values)}.json"
+    path.write_text(json.dumps({f"zk_migration_{name}": value for name, value in values.items()}))
+    return "-e", f"@{path}"
+
+
+def migrate(lab, *arguments, **options):
+    """Returns all that the runs printed."""
+    source, files = _state_of_source(lab), _files(lab)
+    lab.load.start()
+    output = scenario.succeed(lab, "preflight,phase1,phase2", *arguments, **options)
+    lab.load.start_dest_writer(rate=30)
+    before = lab.client.registrations(lab.dests[0])
+
+    output += scenario.succeed(lab, "phase3,verify", *arguments, **options)
+
+    assert "attempt 1: promoted" in output
+    scenario.assert_migrated(lab)
+    scenario.assert_fenced(lab)
+    assert scenario.wait_until_kafka_is_served(lab) == "voters"
+    assert lab.client.registrations(lab.dests[0]) == before
+    scenario.assert_no_harm(lab)
+    assert _state_of_source(lab) == source
+    assert _files(lab) == files
+    assert not [password for password in security.PASSWORDS.values() if password in output]
+    return output
+
+
+def _state_of_source(lab):
+    return in_parallel(lambda host: (host.pid(), host.run("tail /etc/zookeeper/* -n +1").stdout), lab.sources)
+
+
+def _files(lab):
+    """Each config's owner and mode, any link to it, and every line of it that we have no business with."""
+    ours = "^(server[.]|zookeeper.connect|reconfigEnabled|fastleader|4lw|initLimit|syncLimit|quorumListen|  )"
+
+    def of(host):
+        paths = f"{host.config_path} {host.layout.link}"
+        kept = f"LC_ALL=C grep -avE '{ours}' {host.config_path} | tr -d '\\r' | md5sum"
+        return host.run(f"stat -c '%N %U %G %a' {paths}; {kept}").stdout
+
+    return in_parallel(of, lab.dests + lab.brokers)
