@@ -20,7 +20,7 @@ class ActionModule(RemoteAction):
     _requires_connection = False
 
     def perform(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
-        _bundles.package("kazoo")
+        _bundles.check_kazoo()
         names = request.Groups(args["dest_group"], args["broker_group"], args["source_group"])
         tags, in_play = set(task_vars["ansible_run_tags"]), set(task_vars["ansible_play_hosts_all"])
         hosts = [host for group in (names.dest, names.broker) for host in task_vars["groups"].get(group, ())]

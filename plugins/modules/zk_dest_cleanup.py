@@ -37,6 +37,10 @@ options:
     description: Kafka's chroot.
     type: str
     default: ""
+  source:
+    description: One of the source's servers, for the commands that V(drop) prints. It is not contacted.
+    type: str
+    default: SOURCE:PORT
   cut:
     description: For V(drop), the last of the source's zxids that every dest holds, as hex.
     type: str
@@ -83,6 +87,7 @@ ARGUMENT_SPEC: dict[str, Any] = {
     "install": {"type": "dict", "required": True},
     "dest_ids": {"type": "list", "elements": "int"},
     "chroot": {"type": "str", "default": ""},
+    "source": {"type": "str", "default": "SOURCE:PORT"},
     "cut": {"type": "str"},
     "paths": {"type": "list", "elements": "str", "default": []},
 }
@@ -99,7 +104,7 @@ def clean(module: AnsibleModule) -> dict[str, Any]:
     pruning = cleanup.drop_other_tenants(
         dest.local_endpoint, params["dest_ids"], chroot, params["paths"], from_hex(params["cut"]), check_mode=check_mode
     )
-    summary = "\n".join(cleanup.describe(pruning, chroot, check_mode=check_mode))
+    summary = "\n".join(cleanup.describe(pruning, chroot, params["source"], check_mode=check_mode))
     if pruning.refused:
         raise MigrationError(
             f"{summary}\nTheir ACLs keep us from dropping {', '.join(pruning.refused)}. Give zk_migration_digest the "

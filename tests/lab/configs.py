@@ -16,7 +16,7 @@ def zoo_cfg(role: str, number: int, spec: Spec, layout: Layout) -> str:
         *layout.lines,
     ]
     # As Kafka ships it: no ensemble, and no time limits.
-    if layout.is_stopped:
+    if layout.is_bundled:
         return _config([*alone, "maxClientCnxns=0"], extra_lines, layout)
     members = []
     for index, server_id in enumerate(ids(role, spec), start=1):

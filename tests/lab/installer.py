@@ -50,7 +50,7 @@ def server_for(role: str, number: int, spec: Spec) -> Server:
         java, jars = software.kafka_java(spec.kafka_version), software.kafka_jars(spec.kafka_version)
         return Server(layout, "kafka.Kafka", java, jars, ["-Xms192m", "-Xmx512m", *flags], files)
     files[layout.config_path] = configs.zoo_cfg(role, number, spec, layout)
-    if layout.is_stopped:
+    if layout.is_bundled:
         jars = software.kafka_jars(spec.kafka_version)
     else:
         jars = software.zookeeper_jars(spec.source_version if role == "source" else spec.dest_version)

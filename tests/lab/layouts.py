@@ -18,6 +18,8 @@ class Layout:
     lines: tuple[str, ...] = ()
     is_untidy: bool = False
     """Its config is as an editor on Windows might leave it."""
+    is_bundled: bool = False
+    """It runs from Kafka's jars, with the config that Kafka ships."""
     is_stopped: bool = False
 
 
@@ -25,10 +27,18 @@ ZOOKEEPER = {
     "plain": Layout("zookeeper", "/etc/zookeeper/zoo.cfg", "/var/lib/zookeeper", "zookeeper"),
     "tarball": Layout("zookeeper", "/opt/zookeeper/conf/zoo.cfg", "/var/lib/zookeeper", "zookeeper", "commands"),
     "bundled": Layout(
-        "zookeeper", "/opt/kafka/config/zookeeper.properties", "/var/lib/zookeeper", "kafka", is_stopped=True
+        "zookeeper",
+        "/opt/kafka/config/zookeeper.properties",
+        "/var/lib/zookeeper",
+        "kafka",
+        is_bundled=True,
+        is_stopped=True,
     ),
     "debian": Layout("zookeeper", "/etc/zookeeper/conf/zoo.cfg", "/tmp/zookeeper", "zookeeper", "package"),
-    "sysv": Layout("zookeeper", "/etc/zookeeper/conf/zoo.cfg", "/var/lib/zookeeper", "zookeeper", "script"),
+    # With this dataDir the package's myid, a link to some prose, keeps it from starting.
+    "sysv": Layout(
+        "zookeeper", "/etc/zookeeper/conf/zoo.cfg", "/var/lib/zookeeper", "zookeeper", "script", is_stopped=True
+    ),
     "confluent": Layout(
         "confluent-zookeeper", "/etc/kafka/zookeeper.properties", "/var/lib/zookeeper", "cp-kafka", mode=0o640
     ),

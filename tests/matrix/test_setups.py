@@ -1,6 +1,7 @@
 """Every version, security mode, layout and chroot at least once. docs/supported.md has this as a table."""
 
 import json
+import re
 
 import scenario
 from lab import configs, in_parallel, installer, security, wait_until
@@ -60,10 +61,18 @@ def test_airbnbs_pair_from_tarballs_beside_a_second_cluster(lab):
     }
     assert "lengthens sessions from 6 s" in migrate(lab, *variables(**commands))
 
-    assert "Dropped /kafka2" in scenario.succeed(lab, "cleanup", *variables(**commands))
+    output = scenario.succeed(lab, "cleanup", *variables(**commands))
+    assert "Dropped /kafka2" in output
     assert lab.client.znode(lab.dests[0], "/")["children"] == ["kafka", "zookeeper"]
     assert lab.client.znode(lab.sources[0], "/kafka2/brokers/ids/1") == registered
     assert lab.client.znode(lab.sources[0], "/kafka2/brokers/ids")["aversion"] == 0
+
+    # The source's owner takes the advice.
+    paths = re.findall(r"zkCli.sh -server source\d:2181 deleteall (\S+)", output)
+    assert "/kafka/brokers/topics" in paths
+    remove = "with session(args[0]) as client: result = [client.delete(path, recursive=True) for path in args[1]]"
+    lab.client.python(remove, lab.sources[0].address, paths)
+    assert "The seal holds" in scenario.succeed(lab, "verify", *variables(**commands))
 
 
 def test_a_3_4_source_with_no_chroot_to_debians_package(lab):
@@ -167,6 +176,8 @@ def test_brokers_with_an_override_that_the_users_tasks_change(lab, tmp_path):
     for broker in lab.brokers:
         broker.run(f"echo '{override}' >> /etc/default/kafka; systemctl restart kafka")
         lab.client.wait_until_in_sync(lab.sources[0])
+    for dest in lab.dests:
+        dest.run(f"echo datadir.autocreate=false >> {dest.config_path}")
     line = """ARGUMENTS="--override zookeeper.connect={{ kafka_roll_settings['zookeeper.connect'] }}\""""
     edit = {"ansible.builtin.lineinfile": {"path": "/etc/default/kafka", "regexp": "^ARGUMENTS", "line": line}}
     (tmp_path / "edit.yml").write_text(json.dumps([edit]))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from .._model.errors import MigrationError
-from .session import TIMEOUT_SECONDS, Session
+from .session import TIMEOUT_SECONDS, Session, Unavailable
 
 _CREATE, _ADMIN = 4, 16
 _NEVER_REACHED = 1_000_000
@@ -30,14 +30,16 @@ def is_in_acl(session: Session, chroot: str) -> bool:
 
 def may_apply(session: Session, chroot: str) -> bool:
     """Ask for a change of the ACL under a version that it does not have. A server checks the right first."""
-    from kazoo.exceptions import NoAuthError
+    from kazoo.exceptions import BadVersionError, NoAuthError
 
     acl, version = read_acl(session, chroot)
     if any(entry.perms & _ADMIN and entry.id.scheme == "world" for entry in acl):
         return True
     answer = session.client.set_acls_async(path_of(chroot), acl, version + _NEVER_REACHED)
     answer.wait(TIMEOUT_SECONDS)
-    return not isinstance(answer.exception, NoAuthError)
+    if not isinstance(answer.exception, (BadVersionError, NoAuthError)):
+        raise Unavailable(f"ZooKeeper at {session.where} did not say whether we may seal it. Run again.")
+    return isinstance(answer.exception, BadVersionError)
 
 
 def apply(session: Session, chroot: str, acl: list[Any], version: int) -> None:

@@ -16,6 +16,7 @@ from .._model.errors import MigrationError
 TIMEOUT_SECONDS = 10
 
 _IN_FLIGHT = 200
+_SASL, _SASL_ROUNDS = 102, 3
 _CREDENTIALS = "zk_migration_sasl_user and zk_migration_sasl_password"
 
 
@@ -25,7 +26,13 @@ class Session:
     def __init__(self, client: Any, where: str) -> None:
         self.client = client
         self.where = where
+        self._states: list[str] = []
+        client.add_listener(lambda _: self._states.append(client.client_state))
         self.reads_in_bulk: bool | None = None  # until it has been tried
+
+    @property
+    def was_connected(self) -> bool:
+        return bool(self._states)
 
     @property
     def id(self) -> int:
@@ -63,13 +70,7 @@ class Session:
 
     def result(self, pending: Any, path: str) -> Any:
         """The result of an asynchronous request, or None if there is no such znode."""
-        from kazoo.exceptions import (
-            AuthFailedError,
-            KazooException,
-            NoAuthError,
-            NoNodeError,
-            SessionClosedRequireSaslError,
-        )
+        from kazoo.exceptions import KazooException, NoAuthError, NoNodeError, SessionClosedRequireSaslError
 
         try:
             return pending.get(timeout=TIMEOUT_SECONDS)
@@ -80,9 +81,12 @@ class Session:
                 f"The ACL of {path} on {self.where} keeps us out. Give us the brokers' identity: {_CREDENTIALS}, or "
                 "their TLS certificate. Or set zk_migration_digest."
             ) from None
-        except (AuthFailedError, SessionClosedRequireSaslError):
-            raise _refused(self.where) from None
         except (KazooException, self.client.handler.timeout_exception) as error:
+            if "AUTH_FAILED" in self._states or isinstance(error, SessionClosedRequireSaslError):
+                raise MigrationError(
+                    f"{self.where} refuses our SASL login, or wants one. Correct {_CREDENTIALS}, or the Server "
+                    "section of its JAAS file."
+                ) from None
             raise Unavailable(f"ZooKeeper at {self.where} did not answer ({type(error).__name__}).") from None
 
 
@@ -113,19 +117,29 @@ def connect(
         auth_data=[("digest", ours.digest)] if ours.digest and with_digest else None,
         sasl_options=sasl if ours.sasl_user else None,
     )
+    _end_endless_logins(client._connection)
+    session = Session(client, where)
     try:
-        if not client.start_async().wait(timeout):
+        if not client.start_async().wait(timeout) and not session.was_connected:
             raise Unavailable(f"ZooKeeper at {where} gave no session within {timeout:.0f} s.")
-        yield Session(client, where)
+        yield session
     finally:
         client.stop()
         client.close()
 
 
-def _refused(where: str) -> MigrationError:
-    return MigrationError(
-        f"{where} refuses our SASL login, or wants one. Correct {_CREDENTIALS}, or the Server section of its JAAS file."
-    )
+def _end_endless_logins(connection: Any) -> None:
+    """A server that has no SASL answers each step with nothing, and kazoo would ask it again for ever."""
+    from kazoo.exceptions import AuthFailedError
+
+    submit = connection._submit
+
+    def counting(request: Any, timeout: float, xid: int | None = None) -> None:
+        if request.type == _SASL and xid and xid > _SASL_ROUNDS:
+            raise AuthFailedError
+        submit(request, timeout, xid)
+
+    connection._submit = counting
 
 
 def _handler() -> Any:

@@ -5,12 +5,12 @@ from __future__ import annotations
 import re
 from pathlib import Path
 
+from .._model import versions
 from .._model.properties import is_true, whole_number
 from . import files
 from .install import Install
 
-# Kafka 2.5 raised its default from 6 s to 18 s.
-_LONG_SESSIONS_SINCE = (2, 5)
+_SESSION_TIMEOUT = "zookeeper.session.timeout.ms"
 
 
 class Broker:
@@ -42,10 +42,11 @@ class Broker:
         return next((tuple(map(int, jar.groups())) for jar in jars), None)
 
     @property
-    def session_timeout_ms(self) -> int:
-        """What it asks ZooKeeper for; the shorter default where its version does not show."""
-        default = 18000 if (self.version or ()) >= _LONG_SESSIONS_SINCE else 6000
-        return whole_number(self.settings, "zookeeper.session.timeout.ms", default)
+    def session_timeout_ms(self) -> int | None:
+        """What it asks ZooKeeper for. None if that depends on its version, which shows only while it runs."""
+        if not self.process and _SESSION_TIMEOUT not in self.settings:
+            return None
+        return whole_number(self.settings, _SESSION_TIMEOUT, versions.kafka_session_timeout_ms(self.version or ()))
 
     @property
     def uses_tls(self) -> bool | None:

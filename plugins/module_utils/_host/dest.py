@@ -12,9 +12,9 @@ from .._model import ensemble
 from .._model.endpoints import Endpoint
 from .._model.errors import MigrationError
 from .._model.facts import Serving
-from .._model.properties import Properties, is_true, whole_number
+from .._model.properties import Properties, whole_number
 from .._txnlog.store import Store
-from . import access, files, four_letters
+from . import access, files, four_letters, setup
 from .install import Install
 from .waiting import poll
 
@@ -36,7 +36,7 @@ class Dest:
         if dynamic := settings.get("dynamicConfigFile"):
             settings.update(files.read_properties(Path(dynamic)).values)
         self.own_line = ensemble.members(settings).get(self.myid() or -1)
-        self.plain_endpoint = _endpoint(settings, "clientPort") or (self.own_line.client if self.own_line else None)
+        self.plain_endpoint = (self.own_line and self.own_line.client) or _endpoint(settings, "clientPort")
         secure = _endpoint(settings, "secureClientPort")
         self.client_ports = {endpoint.port for endpoint in (self.plain_endpoint, secure) if endpoint}
         self.listens_on = self._for_clients(secure, settings)
@@ -84,6 +84,9 @@ class Dest:
             # A kill or a full disk can leave a log with no header, on which ZooKeeper refuses to start.
             for log in self.store.empty_logs():
                 files.move(log, files.unused_name(log.with_name(f"empty.{log.name}"), "aside"))
+            # With datadir.autocreate=false it would not make them again itself.
+            for directory in self.store.directories:
+                files.make_like_parent(directory)
             self.install.service.start()
 
     def stop(self) -> None:
@@ -124,7 +127,7 @@ class Dest:
     def _for_clients(self, secure: Endpoint | None, settings: dict[str, str]) -> Endpoint:
         """Where the brokers, and so our probes, will connect."""
         if access.current().uses_tls:
-            takes_both = is_true(settings, "client.portUnification")
+            takes_both = setup.is_on(settings, self.install.process(), "client.portUnification")
             found, fix = secure or (self.plain_endpoint if takes_both else None), "no secureClientPort. Give it one"
         elif secure:
             found, fix = self.plain_endpoint, "only a TLS port. Set zk_migration_tls_ca_file"

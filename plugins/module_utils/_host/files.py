@@ -54,6 +54,14 @@ def move(old: Path, new: Path) -> None:
     sync_directory(new.parent)
 
 
+def make_like_parent(directory: Path) -> None:
+    if directory.parent.is_dir() and not directory.exists():
+        directory.mkdir()
+        shutil.copymode(directory.parent, directory)
+        owner = directory.parent.stat()
+        os.chown(directory, owner.st_uid, owner.st_gid)
+
+
 def unused_name(path: Path, label: str) -> Path:
     """A dated name beside `path` that nothing has yet."""
     candidate = path.with_name(f"{path.name}.{label}-{time.strftime('%Y%m%dT%H%M%SZ', time.gmtime())}")

@@ -27,15 +27,20 @@ def read(settings: Mapping[str, str], process: Process | None, *, side: str) -> 
     return Setup(
         quorum_tls=is_true(settings, "sslQuorum"),
         takes_both=is_true(settings, "portUnification"),
+        knows_quorum_sasl=is_true(settings, "quorum.auth.enableSasl"),
         quorum_sasl=("kerberos" if _is_kerberos(settings, process, side) else "digest") if has_sasl else None,
         max_buffer=_decoded(max_buffer or "") if process else None,
-        extended_types=option(settings, process, "extendedTypesEnabled") == "true" if process else None,
+        extended_types=is_on(settings, process, "extendedTypesEnabled") if process else None,
     )
 
 
 def option(settings: Mapping[str, str], process: Process | None, key: str) -> str:
     """ZooKeeper makes a system property of each key that it does not know, which then beats a flag."""
     return settings.get(key, process and process.system_property(f"zookeeper.{key}")) or ""
+
+
+def is_on(settings: Mapping[str, str], process: Process | None, key: str) -> bool:
+    return option(settings, process, key).lower() == "true"
 
 
 def heap_bytes(process: Process) -> int | None:

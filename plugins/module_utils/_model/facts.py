@@ -66,7 +66,8 @@ class Setup(TypedDict):
 
     quorum_tls: bool
     takes_both: bool  # with and without TLS
-    quorum_sasl: str | None  # "digest" or "kerberos"
+    knows_quorum_sasl: bool
+    quorum_sasl: str | None  # "digest" or "kerberos", if it insists on it
     max_buffer: int | None
     extended_types: bool | None
 
@@ -127,7 +128,7 @@ class BrokerFacts(TypedDict):
     journalled_connect: str | None
     interrupted: bool
     cluster_id: str | None
-    session_timeout_ms: int
+    session_timeout_ms: int | None
     uses_tls: bool | None
     agents: list[str]
 

@@ -45,7 +45,7 @@ def difference(before: Znode | None, copy: Znode | None, after: Znode | None, du
         return "has other data"
     if _children(copy) != _children(before) and not during.holds(ours.pzxid):
         return "has other children"
-    if _access(copy) not in [_access(node) for node in (before, after) if node]:
+    if not any(_has_same_access(copy, node) for node in (before, after) if node):
         return "has another ACL"
     return None
 
@@ -58,5 +58,10 @@ def _children(node: Znode) -> tuple[int, ...]:
     return node.stat.pzxid, node.stat.cversion, node.stat.numChildren
 
 
-def _access(node: Znode) -> tuple[Any, ...]:
-    return node.acl, node.stat.aversion
+def _has_same_access(copy: Znode, original: Znode) -> bool:
+    """To a reader without ADMIN, a server since 3.4.14 shows a digest as user:x, and an older one in full."""
+    masked = [
+        (perms, (scheme, name.partition(":")[0] + ":x" if scheme == "digest" else name))
+        for perms, (scheme, name) in original.acl
+    ]
+    return copy.acl in (original.acl, masked) and copy.stat.aversion == original.stat.aversion

@@ -25,6 +25,16 @@ KAFKA_TOP_LEVEL = (
     "/migration",
 )
 
+# What the source's owner may remove afterwards. Not all of /config, which with no chroot others may use too.
+STALE_PARTS = (
+    "brokers/topics",
+    "config/brokers",
+    "config/clients",
+    "config/topics",
+    "config/users",
+    "delegation_token",
+)
+
 
 @dataclass(frozen=True)
 class Subtree:

@@ -1,4 +1,4 @@
-"""The ZooKeeper releases that the method works with."""
+"""What differs between the releases of ZooKeeper, and of Kafka."""
 
 from __future__ import annotations
 
@@ -30,3 +30,8 @@ def counts_observers(version: str) -> bool:
     """Whether its new leader counts observers towards the quorum for an epoch (ZOOKEEPER-2959)."""
     numbers = parse(version)
     return numbers <= (3, 4, 12) or (3, 5) <= numbers <= (3, 5, 3)
+
+
+def kafka_session_timeout_ms(version: tuple[int, ...]) -> int:
+    """Kafka 2.5, which is Confluent's 5.5, raised the default. No Kafka from 4.0 on uses ZooKeeper."""
+    return 18000 if (2, 5) <= version < (4, 0) or version >= (5, 5) else 6000

@@ -36,6 +36,8 @@ def observer_settings(own: Mapping[str, str], client: Endpoint | None, wanted: O
     settings = _quorum_settings(own, client)
     settings.update(server_line(server, "participant") for server in wanted["source_servers"])
     settings.update([server_line(wanted["server"], "observer")], peerType="observer")
+    if len(wanted["source_servers"]) == 1:
+        settings["standaloneEnabled"] = "false"
     # With a lower config version than the source's it never joins; a higher one could spread to the source.
     if int(wanted["source_version"], 16):
         settings["version"] = wanted["source_version"]

@@ -11,7 +11,6 @@ from .._host import four_letters
 from .._host.journal import Journal
 from .._model.endpoints import Endpoint
 from .._model.errors import MigrationError
-from .._model.subtree import Subtree
 from .._model.zxid import opened_by, to_hex
 
 _LATE_WRITES_SHOWN = 50
@@ -56,4 +55,4 @@ def prove_seal(source: Sequence[Endpoint], chroot: str) -> None:
 
 def find_late_writes(source: Session, dests: Sequence[Endpoint], chroot: str, cut: int) -> list[str]:
     with connect(dests) as dest:
-        return list(islice(late_writes.find(source, dest, Subtree.of_kafka(chroot), cut), _LATE_WRITES_SHOWN))
+        return list(islice(late_writes.find(source, dest, chroot, cut), _LATE_WRITES_SHOWN))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import shlex
+import socket
 from typing import Sequence
 
 from .._client import prune
@@ -12,7 +13,7 @@ from .._host import four_letters
 from .._host.dest import Dest
 from .._model.endpoints import Endpoint
 from .._model.errors import MigrationError
-from .._model.subtree import Subtree
+from .._model.subtree import STALE_PARTS, Subtree
 from .._model.zxid import opened_by
 
 
@@ -29,19 +30,18 @@ def drop_other_tenants(
         return prune.prune(session, roots, cut, check_mode=check_mode)
 
 
-def describe(pruning: Pruning, chroot: str, *, check_mode: bool) -> list[str]:
+def describe(pruning: Pruning, chroot: str, source: str, *, check_mode: bool) -> list[str]:
     verb = "Would drop" if check_mode else "Dropped"
     lines = [f"{verb} {root} ({count} znodes)." for root, count in pruning.dropped.items()]
     lines += [f"Kept {root}: it has been written on the dest since the cut." for root in pruning.kept]
     if not chroot:
         lines.append("With no chroot, only the znodes named in zk_migration_cleanup_paths are dropped.")
-    # Not all of /config: with no chroot, other tenants may use it too.
-    parts = ("brokers/topics", "config/brokers", "config/clients", "config/topics", "config/users", "delegation_token")
-    stale = (f"{chroot}/{name}" for name in parts)
+    # Never without -server: pasted on a dest, it would delete the live cluster's topics.
+    removals = (["zkCli.sh", "-server", source, "deleteall", f"{chroot}/{part}"] for part in STALE_PARTS)
     return [
         *lines,
         f"The source's owner can remove Kafka's stale data and secrets. {chroot}/brokers/ids must stay, as the seal:",
-        *(f"  zkCli.sh deleteall {shlex.quote(path)}" for path in stale),
+        *(f"  {shlex.join(command)}" for command in removals),
         "On ZooKeeper 3.4 that command is rmr.",
     ]
 
@@ -51,9 +51,10 @@ def remaining_copies(dest: Dest) -> list[str]:
     ours = [
         path for d in dest.store.directories for path in d.parent.glob(f"{d.name}.*") if ".original-" not in path.name
     ]
+    directories = " and ".join(map(str, dest.store.directories))
     backups = [*sorted(ours), *dest.journal.directory.glob("before-cutover")]
     return [
-        f"Old snapshots and logs in {' and '.join(map(str, dest.store.directories))} still hold it. "
+        f"On {socket.gethostname()}, old snapshots and logs in {directories} still hold it. "
         "Once three snapshots are newer than this run, `zkCleanup.sh -n 3` or autopurge removes them.",
-        *(f"So does our copy. When you no longer need it: rm -r {shlex.quote(str(path))}" for path in backups),
+        *(f"  So does our copy. When you no longer need it: rm -r {shlex.quote(str(path))}" for path in backups),
     ]

@@ -42,7 +42,7 @@ def survey(questions: Questions) -> ClusterFacts:
             facts["kafka"] = _kafka(session, source.chroot, questions)
             if questions["check_access"]:
                 facts["access_problems"] += _access_problems(session, source.chroot, serving_dests)
-                facts["data_bytes"] = int(four_letters.mntr(in_charge[0]).get("approximate_data_size", 0)) or None
+                facts["data_bytes"] = _data_bytes(in_charge[0])
     except MigrationError as error:
         facts["kafka_problem"] = str(error)
     owners = [owner for _, owner in facts["kafka"]["witness"]["brokers"].values()] if facts["kafka"] else []
@@ -93,6 +93,12 @@ def _access_problems(source: Session, chroot: str, dests: Sequence[Endpoint]) ->
                 session.sync()
         except MigrationError as error:
             yield str(error)
+
+
+def _data_bytes(server: Endpoint) -> int | None:
+    # With Prometheus metrics it comes as 1.2E7.
+    size = four_letters.mntr(server).get("approximate_data_size", "null")
+    return None if size == "null" else int(float(size))
 
 
 def _serving(answers: dict[str, Serving | None]) -> list[Endpoint]:

@@ -6,6 +6,7 @@
     install: "{{ _zk_migration_dest_install }}"
     dest_ids: "{{ _zk_migration.dest_ids }}"
     chroot: "{{ _zk_migration.chroot }}"
+    source: "{{ _zk_migration.source_endpoints | first | default(omit) }}"
     cut: "{{ _zk_migration.cut }}"
     paths: "{{ zk_migration_cleanup_paths }}"
     run_id: "{{ _zk_migration_run.id }}"

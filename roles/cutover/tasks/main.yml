@@ -7,8 +7,17 @@
       ansible.builtin.import_role: {name: kafka_ops.zk_migration.survey, rolespec_validate: false}
 
     - name: Cut over, unless that is done
-      ansible.builtin.include_tasks: "{{ 'refence.yml' if _zk_migration.promoted else 'gate.yml' }}"
-      when: inventory_hostname in _zk_migration.dests
+      ansible.builtin.include_tasks: gate.yml
+      when: not _zk_migration.promoted
+
+    - name: Put the fence back, if a reboot has taken it
+      kafka_ops.zk_migration.iptables_sever:
+        source_hosts: "{{ _zk_migration.order.source_hosts }}"
+        source_ports: "{{ _zk_migration.order.source_ports }}"
+        own_ports: "{{ _zk_migration.dests[inventory_hostname].own_ports }}"
+        run_id: "{{ _zk_migration_run.id }}"
+      when: _zk_migration.promoted and not _zk_migration.cleaned and inventory_hostname in _zk_migration.dests
+      ignore_unreachable: true
 
     - name: Prove a write on the dest, and seal the source
       kafka_ops.zk_migration.zk_source_seal:

@@ -13,7 +13,7 @@ DURING = Interval(floor=100, ceiling=110)
 def znode(data=b"old", acl="open", **changed):
     stat = {"czxid": 5, "ctime": 1, "ephemeralOwner": 0, "mzxid": 6, "mtime": 2, "version": 1}
     stat |= {"pzxid": 7, "cversion": 1, "numChildren": 1, "aversion": 0}
-    return Znode(data, SimpleNamespace(**stat | changed), acl)
+    return Znode(data, SimpleNamespace(**stat | changed), [(31, ("digest", f"user:{acl}"))])
 
 
 OLD = znode()
@@ -24,6 +24,7 @@ NEW = znode(b"new", mzxid=110, version=3)
     ("before", "copy", "after"),
     [
         (OLD, OLD, NEW),
+        (OLD, znode(acl="x"), OLD),
         (OLD, NEW, NEW),
         (OLD, znode(b"between", mzxid=101, version=2), NEW),
         (OLD, znode(pzxid=105, cversion=2, numChildren=2), znode(pzxid=106, cversion=3)),

@@ -21,6 +21,7 @@ def test_the_observer_form_replaces_the_membership_and_keeps_the_rest():
         "server.1": "source:2888:3888:participant",
         "server.21": "dest:2889:3889:observer",
         "peerType": "observer",
+        "standaloneEnabled": "false",
         "syncEnabled": "true",
         "reconfigEnabled": "false",
         "fastleader.maxNotificationInterval": "500",

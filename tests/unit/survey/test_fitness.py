@@ -7,7 +7,14 @@ from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._model impo
 from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._model.errors import MigrationError
 from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._model.survey import checks
 
-PLAIN = {"quorum_tls": False, "takes_both": False, "quorum_sasl": None, "max_buffer": 0xFFFFF, "extended_types": False}
+PLAIN = {
+    "quorum_tls": False,
+    "takes_both": False,
+    "knows_quorum_sasl": False,
+    "quorum_sasl": None,
+    "max_buffer": 0xFFFFF,
+    "extended_types": False,
+}
 FIT = {
     "version": None,
     "heap_bytes": 1 << 30,
@@ -44,6 +51,7 @@ def test_a_source_that_takes_both_suits_a_dest_without_tls(reports):
     [
         ({"source": {"quorum_sasl": "kerberos"}}, "s1: Its quorum uses Kerberos"),
         ({"source": {"quorum_sasl": "digest"}}, "d1: The source's quorum wants SASL"),
+        ({"dest": {"quorum_sasl": "digest"}}, "d1: The source's quorum has no SASL"),
         ({"source": {"quorum_tls": True}}, "d1: Its sslQuorum is not the source's"),
         ({"source": {"extended_types": True}}, "d1: The source has extendedTypesEnabled=true"),
         ({"source": {"max_buffer": 4 << 20}}, "-Djute.maxbuffer=4194304"),
@@ -58,8 +66,10 @@ def test_preflight_refuses(reports, changes, message):
 
 def test_a_write_that_the_leader_has_seen_sets_the_buffer_with_no_login_to_the_source(reports):
     given(reports).source_hosts.clear()
+    reports.source["serving"]["s1:2181"]["largest_write"] = 2000000
+    assert reports.refusal("preflight") == ""
     reports.source["serving"]["s1:2181"]["largest_write"] = 3000000
-    assert "-Djute.maxbuffer=3000000" in reports.refusal("preflight")
+    assert "-Djute.maxbuffer=1500000" in reports.refusal("preflight")
 
 
 def test_a_stopped_dest_is_judged_by_its_jar(reports):
@@ -106,3 +116,8 @@ def test_source_servers_without_their_ids_are_refused(reports):
     reports.choices["source_servers"] = ["a:2888:3888"]
     with pytest.raises(MigrationError, match=r"like server\.1="):
         _ = reports.situation().hosts.source_lines
+
+
+def test_a_switch_is_on_in_any_case_and_the_file_beats_the_flag():
+    process = jvm("-Dzookeeper.extendedTypesEnabled=false")
+    assert setup.read({"extendedTypesEnabled": "True"}, process, side="server")["extended_types"]

@@ -103,3 +103,11 @@ def test_a_ready_cluster_is_healthy_and_one_with_a_stopped_dest_is_not(reports):
     reports.dests["d3"].update(serving=None, running=False)
     status = overview(reports.situation(), is_verified=False)
     assert (status["healthy"], status["next"], status["dests"]["d3"]["mode"]) == (False, "phase1", "stopped")
+
+
+@pytest.mark.parametrize("imposed", [None, 13000])
+def test_a_stopped_broker_leaves_the_session_timeout_as_it_is(reports, imposed):
+    for dest in reports.dests.values():
+        dest["joined"]["observing"]["session_timeout_ms"] = imposed
+    reports.broker.update(session_timeout_ms=None, interrupted=True)
+    assert reports.refusal("phase2") == ""

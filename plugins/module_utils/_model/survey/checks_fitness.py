@@ -77,11 +77,14 @@ def _likeness(situation: Situation, ours: Setup) -> Iterator[str]:
         yield _KERBEROS
     if any(each["quorum_sasl"] == "digest" for each in theirs) and not ours["quorum_sasl"]:
         yield "The source's quorum wants SASL. Give it the source's quorum.auth.* settings and JAAS sections."
+    if ours["quorum_sasl"] and not all(each["knows_quorum_sasl"] for each in theirs):
+        yield "The source's quorum has no SASL, so it would never join. Take out quorum.auth.learnerRequireSasl."
     if any(each["quorum_tls"] != ours["quorum_tls"] and not each["takes_both"] for each in theirs):
         yield "Its sslQuorum is not the source's. Make it so; with TLS, it needs a certificate that the source trusts."
     if any(each["extended_types"] for each in theirs) and ours["extended_types"] is False:
         yield "The source has extendedTypesEnabled=true. Give it that too, and restart it."
-    seen = [answer["largest_write"] for answer in situation.source_answers]
+    # A server takes a transaction of up to twice its buffer.
+    seen = [(answer["largest_write"] + 1) // 2 for answer in situation.source_answers]
     needed = max([0, *seen, *(each["max_buffer"] or 0 for each in theirs)])
     if ours["max_buffer"] is not None and ours["max_buffer"] < needed:
         yield f"The source takes larger znodes than it does. Give its JVM -Djute.maxbuffer={needed} or more."
@@ -101,7 +104,7 @@ def _host(dest: DestFacts, fitness: Fitness) -> Iterator[str]:
 
 def _advice(situation: Situation, dest: DestFacts, fitness: Fitness) -> Iterator[str]:
     brokers = situation.hosts.brokers.values()
-    asked = max((broker["session_timeout_ms"] for broker in brokers), default=0)
+    asked = max((broker["session_timeout_ms"] or 0 for broker in brokers), default=0)
     if dest["session_limits"][1] < asked:
         yield f"It would cut the brokers' sessions to {dest['session_limits'][1]} ms. Set maxSessionTimeout={asked}."
     if 0 < fitness["max_connections"] < len(brokers):

@@ -95,13 +95,16 @@ class Situation:
         """What a broker would be granted by the dests' own settings."""
         limits = [dest["session_limits"] for dest in self.hosts.dests.values()]
         asked = {broker["session_timeout_ms"] for broker in self.hosts.brokers.values()}
-        return min((min(max(each, low), high) for each in asked for low, high in limits), default=None)
+        return min((min(max(each, low), high) for each in filter(None, asked) for low, high in limits), default=None)
 
     @cached_property
     def lengthened_session_ms(self) -> int | None:
         """The session timeout that the dests must impose for the undo to fit, if any."""
-        if self.restart_seconds is None or self.shortest_session_ms is None:
+        if self.restart_seconds is None:
             return None
+        if self.shortest_session_ms is None:
+            joined = (dest["joined"] for dest in self.hosts.dests.values())
+            return next((each["observing"]["session_timeout_ms"] for each in joined if each), None)
         needed = timing.needed_session_timeout_ms(self.restart_seconds)
         return needed if self.shortest_session_ms < needed <= self.hosts.choices.max_session_timeout_ms else None
 
