@@ -10,7 +10,7 @@ from ansible.plugins.action import ActionBase
 
 from ..module_utils._model.roll_types import BrokerReport, Request
 
-ARGUMENTS: dict[str, Any] = {
+ARGUMENT_SPEC: dict[str, Any] = {
     "group": {"type": "str", "required": True},
     "registered_as": {"type": "str", "required": True},
     "hosts": {"type": "list", "elements": "str"},
@@ -32,7 +32,7 @@ class ActionModule(ActionBase):  # type: ignore[misc]
 
     def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
         super().run(tmp, task_vars)
-        _, options = self.validate_argument_spec(ARGUMENTS)
+        _, options = self.validate_argument_spec(ARGUMENT_SPEC)
         brokers, silent = _reports(options["group"], options["registered_as"], task_vars or {})
         if options["hosts"] == [] and not any(report["is_interrupted"] for report in brokers.values()):
             return {"changed": False, "is_needed": False}

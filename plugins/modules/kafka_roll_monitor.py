@@ -136,7 +136,7 @@ from ..module_utils._ops.roll_planning import plan_roll
 from ..module_utils._ops.roll_store import Store
 from ..module_utils._ops.roll_waits import Batch, Limits
 
-ARGUMENTS: dict[str, Any] = {
+ARGUMENT_SPEC: dict[str, Any] = {
     **STATE_DIR,
     **RUN_ID,
     **KAZOO,
@@ -175,7 +175,7 @@ def take_step(module: AnsibleModule) -> dict[str, Any]:
 
 
 def main() -> None:
-    run_module(take_step, ARGUMENTS, required_if=REQUIRED)
+    run_module(take_step, ARGUMENT_SPEC, required_if=REQUIRED)
 
 
 if __name__ == "__main__":

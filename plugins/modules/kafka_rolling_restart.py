@@ -112,7 +112,7 @@ from ..module_utils._ops import restart
 from ..module_utils._ops.restart_config import Change
 from ..module_utils._ops.restart_report import inspect
 
-ARGUMENTS: dict[str, Any] = {
+ARGUMENT_SPEC: dict[str, Any] = {
     **INSTALL,
     **RESUME,
     "step": {
@@ -152,7 +152,7 @@ def take_step(module: AnsibleModule) -> dict[str, Any]:
 
 
 def main() -> None:
-    run_module(take_step, ARGUMENTS, required_if=[("step", "stop", ["clearance"])])
+    run_module(take_step, ARGUMENT_SPEC, required_if=[("step", "stop", ["clearance"])])
 
 
 if __name__ == "__main__":

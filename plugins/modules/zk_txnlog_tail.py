@@ -113,7 +113,7 @@ from ..module_utils._model.zxid import to_hex
 from ..module_utils._txnlog.store import Store
 
 MAX_COUNT = 100_000
-ARGUMENTS = {
+ARGUMENT_SPEC = {
     "data_dir": {"type": "path", "required": True},
     "data_log_dir": {"type": "path"},
     "count": {"type": "int", "default": 10},
@@ -161,7 +161,7 @@ def read_tail(module: AnsibleModule) -> dict[str, Any]:
 
 
 def main() -> None:
-    run_module(read_tail, ARGUMENTS)
+    run_module(read_tail, ARGUMENT_SPEC)
 
 
 if __name__ == "__main__":

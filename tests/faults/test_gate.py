@@ -108,3 +108,17 @@ def test_the_gate_passes_under_heavy_writes(standing_lab, record_property):
     record_property("tenant writes a second", round(report.tenant.rate))
     record_property("subtree writes a second", round(len(times) / (times[-1] - times[0] - report.dest.longest_gap)))
     record_property("longest gap", round(report.dest.longest_gap, 1))
+
+
+def test_a_long_log_is_not_replayed_in_the_window(lab):
+    write = "with session(args[0]) as client: result = [client.set('/tenant', b'x' * 10**6).version for _ in range(12)]"
+    lab.client.python(write, lab.sources[0].address)
+    before = lab.client.registrations(lab.dests[0])
+
+    assert "attempt 1: promoted" in scenario.succeed(lab, "phase3")
+
+    for dest in lab.dests:
+        replayed = "cat /var/lib/zk_migration/dest/before-cutover/version-2/log.* | tr -d '\\0' | wc -c"
+        assert int(dest.run(replayed).stdout) < 10**6
+    assert lab.client.registrations(lab.dests[0]) == before
+    scenario.assert_no_harm(lab)

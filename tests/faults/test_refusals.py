@@ -4,6 +4,7 @@ import re
 
 import pytest
 import scenario
+from lab import Spec, wait_until
 from sabotage import cut_off_from, reject
 
 
@@ -50,6 +51,17 @@ time.sleep(300)
     assert "readers cannot be seen" in status
     assert "zk_migration_stopped_writers" in scenario.refuse(lab, "phase3", **options)
     complete(lab, "phase3", "-e", f"zk_migration_stopped_writers={session}")
+
+
+def test_a_writers_address_is_named_where_the_source_gives_it(standing_lab):
+    lab = standing_lab
+    lab.reset(Spec(brokers=1, source_lines=("4lw.commands.whitelist=srvr,cons",)))
+    scenario.succeed(lab, "phase1")
+    write = f"c = new_client(['{lab.sources[0].address}']); c.start(); c.create('/kafka/script'); time.sleep(300)"
+    lab.client.run(f'systemd-run --collect lab-python -c "from lab.inside.probes import *; {write}"')
+    wait_until(lambda: lab.client.znode(lab.dests[0], "/kafka/script"), "the write")
+
+    assert f"from {lab.client.address}: It wrote /kafka/script" in scenario.succeed(lab, "status")
 
 
 def test_a_dest_that_lags(lab):

@@ -9,15 +9,19 @@ from sabotage import kill_guard, reject
 from staging import held_in
 
 
-def test_with_every_guard_dead_before_any_voter_ran_it_goes_back(lab):
-    starts = [Hold(dest, "start") for dest in lab.dests]
-    in_parallel(Hold.set, starts)
+def kill_the_run_and_every_guard(lab, point, *, failing=False):
+    holds = [Hold(dest, point) for dest in lab.dests]
+    in_parallel(Hold.set, holds)
     run = lab.start_playbook("--tags", "phase3")
-    in_parallel(Hold.wait, starts)
+    in_parallel(Hold.wait, holds)
     run.signal_group(signal.SIGKILL)
     in_parallel(kill_guard, lab.dests)
-    in_parallel(lambda hold: hold.release(failing=True), starts)
+    in_parallel(lambda hold: hold.release(failing=failing), holds)
     run.result()
+
+
+def test_with_every_guard_dead_before_any_voter_ran_it_goes_back(lab):
+    kill_the_run_and_every_guard(lab, "start", failing=True)
     assert scenario.modes(lab) == [None] * 3
     assert "A cutover is open" in scenario.succeed(lab, "status")
 
@@ -38,14 +42,7 @@ def test_with_every_guard_dead_before_any_voter_ran_it_goes_back(lab):
 
 
 def test_once_voters_have_served_even_a_rollback_goes_forward(lab):
-    admits = [Hold(dest, "admit") for dest in lab.dests]
-    in_parallel(Hold.set, admits)
-    run = lab.start_playbook("--tags", "phase3")
-    in_parallel(Hold.wait, admits)
-    run.signal_group(signal.SIGKILL)
-    in_parallel(kill_guard, lab.dests)
-    in_parallel(Hold.release, admits)
-    run.result()
+    kill_the_run_and_every_guard(lab, "admit")
     assert scenario.wait_until_kafka_is_served(lab) == "voters"
     in_parallel(lambda dest: dest.stop(), lab.dests)
 

@@ -36,6 +36,8 @@ def migrate(lab, *arguments, **options):
     scenario.assert_no_harm(lab)
     assert _state_of_source(lab) == source
     assert _files(lab) == files
+    for dest in lab.dests:
+        dest.run(f"! grep -aE 'peerType|syncEnabled|SessionTimeout|observer' {dest.config_path}")
     assert not [password for password in security.PASSWORDS.values() if password in output]
     return output
 
@@ -46,7 +48,7 @@ def _state_of_source(lab):
 
 def _files(lab):
     """Each config's owner and mode, any link to it, and every line of it that we have no business with."""
-    ours = "^(server[.]|zookeeper.connect|reconfigEnabled|fastleader|4lw|initLimit|syncLimit|quorumListen|  )"
+    ours = "^(server[.]|zookeeper.connect|reconfig|fastleader|4lw|initLimit|sync|quorumListen|peerType|  )"
 
     def of(host):
         paths = f"{host.config_path} {host.layout.link}"

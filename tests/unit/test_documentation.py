@@ -18,7 +18,8 @@ MODULES = [
 def shape(options):
     return {
         name: (
-            *(option.get(key) for key in ("type", "elements", "default", "choices")),
+            *(option.get(key) for key in ("type", "elements", "default")),
+            list(option.get("choices", ())),
             option.get("required", False),
             shape(option.get("options") or option.get("suboptions") or {}),
         )

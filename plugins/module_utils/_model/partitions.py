@@ -6,9 +6,9 @@ import json
 from dataclasses import dataclass, field
 from typing import Collection, Iterable, Mapping, NamedTuple, Sequence
 
-MIN_ISR = "min.insync.replicas"
+from .wording import some_of
 
-_EXAMPLES = 5
+MIN_ISR = "min.insync.replicas"
 
 
 class Partition(NamedTuple):
@@ -64,11 +64,6 @@ class MinIsr:
         found = self.of_brokers.get(broker) or self.cluster_default or self.in_files.get(broker)
         # A file that we could not read is taken to be as strict as any that we could.
         return found or max(self.in_files.values(), default=1)
-
-
-def some_of(items: Sequence[object]) -> str:
-    more = f" and {len(items) - _EXAMPLES} more" if len(items) > _EXAMPLES else ""
-    return ", ".join(map(str, items[:_EXAMPLES])) + more
 
 
 def counted(partitions: Sequence[Partition]) -> str:

@@ -86,7 +86,7 @@ def whole_number(settings: Mapping[str, str], key: str, default: int) -> int:
         return int(settings.get(key, default))
     except ValueError:
         raise MigrationError(
-            f"{key} is {settings[key]!r} in its config, which is not a whole number. Write it with no quotes or comment."
+            f"{key} is {settings[key]!r} in its config. Write a whole number, with no quotes or comment."
         ) from None
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import difflib
 from typing import Collection, Iterable, Iterator, Mapping, NamedTuple, Sequence
 
-from .survey.findings import listed
+from .wording import some_of
 
 TAGS = ("status", "preflight", "phase1", "phase2", "phase3", "verify", "rollback", "cleanup", "report")
 CHANGING_TAGS = ("phase1", "phase2", "phase3", "rollback", "cleanup")
@@ -37,9 +37,9 @@ def host_problems(names: Groups, groups: Mapping[str, Sequence[str]], in_play: C
         if not groups.get(group):
             yield f"The inventory has no hosts in the group {group}.{_suggestion(group, set(groups) - {group})}"
         elif left_out := [host for host in groups[group] if host not in in_play]:
-            yield f"--limit leaves out {listed(left_out)}. Every run needs all of {group}: leave out --limit."
+            yield f"--limit leaves out {some_of(left_out)}. Every run needs all of {group}: leave out --limit."
     if both := sorted(set(groups.get(names.dest, ())) & set(groups.get(names.source, ()))):
-        yield f"{listed(both)} cannot be in both {names.dest} and {names.source}. The dest needs hosts of its own."
+        yield f"{some_of(both)} cannot be in both {names.dest} and {names.source}. The dest needs hosts of its own."
 
 
 def variable_problems(used: Collection[str], known: Collection[str], extra: Collection[str]) -> Iterator[str]:

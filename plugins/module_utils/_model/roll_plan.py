@@ -8,10 +8,11 @@ from typing import AbstractSet, Iterator, Mapping
 
 from . import roll_batches
 from .errors import MigrationError
-from .partitions import MinIsr, Partition, State, counted, some_of
+from .partitions import MinIsr, Partition, State, counted
 from .roll_roster import Roster
 from .roll_safety import Rules
 from .roll_types import Plan, Request
+from .wording import some_of
 
 
 @dataclass(frozen=True)

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from .partitions import some_of
 from .roll_types import Plan
+from .wording import some_of
 
 
 def progress_line(plan: Plan, index: int, now: float) -> str:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import AbstractSet, Iterator, Mapping
 
-from .partitions import some_of
 from .roll_types import BrokerReport, Request
+from .wording import some_of
 
 _EXCUSE = "or name it in zk_migration_excused_brokers."
 

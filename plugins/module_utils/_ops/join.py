@@ -14,10 +14,10 @@ from .._model import settlement, zoo_cfg
 from .._model.errors import MigrationError
 from .._model.facts import Joined
 from .._model.properties import ENCODING
-from .change import Change
+from .result import Result
 
 
-def configure(dest: Dest, joined: Joined, *, afresh: bool, check_mode: bool) -> Change:
+def configure(dest: Dest, joined: Joined, *, afresh: bool, check_mode: bool) -> Result:
     """Put the files in the observer form, stopping the server if they must change, or if it is to join `afresh`."""
     refuse_unless_reversible(dest)
     config = DestConfig(dest)
@@ -41,7 +41,7 @@ def configure(dest: Dest, joined: Joined, *, afresh: bool, check_mode: bool) -> 
             dest.show_myid()
             files.write(dest.myid_path, f"{own_id}\n".encode())
             files.write(dest.install.config, bytes(wanted))
-    return Change.of(must_record, config.current, wanted)
+    return Result.of(must_record, config.current, wanted)
 
 
 def await_observer(dest: Dest, since: float, timeout: float, *, changed: bool) -> None:

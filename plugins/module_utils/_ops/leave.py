@@ -13,15 +13,15 @@ from .._model import fence
 from .._model.ensemble import Server
 from .._model.errors import MigrationError
 from .._model.properties import ENCODING
-from .change import Change
 from .join import refuse_unless_reversible
+from .result import Result
 
 
-def restore(dest: Dest, *, start: bool, check_mode: bool) -> Change:
+def restore(dest: Dest, *, start: bool, check_mode: bool) -> Result:
     """Put config, myid and data back. With `start`, also leave it running if it was found so."""
     config = DestConfig(dest)
     if not config.adoption:
-        return Change.of(False, config.current, config.current)
+        return Result.of(False, config.current, config.current)
     refuse_unless_reversible(dest)
     original = config.original()
     is_reverted = config.events[-1]["event"] == "reverted"
@@ -32,10 +32,10 @@ def restore(dest: Dest, *, start: bool, check_mode: bool) -> Change:
             if config.adoption["running"]:
                 dest.start()
             dest.journal.record("restored")
-    return Change.of(start or not is_reverted, config.current, original)
+    return Result.of(start or not is_reverted, config.current, original)
 
 
-def make_participant(dest: Dest, servers: Sequence[Server], *, check_mode: bool) -> Change:
+def make_participant(dest: Dest, servers: Sequence[Server], *, check_mode: bool) -> Result:
     """The promotion with no gate, for a host that is already cut off."""
     config = DestConfig(dest)
     settings = config.participant_settings(servers)
@@ -47,7 +47,7 @@ def make_participant(dest: Dest, servers: Sequence[Server], *, check_mode: bool)
         dest.stop()
         dest.journal.record("made_participant", settings=settings)
         files.write(dest.install.config, bytes(wanted))
-    return Change.of(changed, config.current, wanted)
+    return Result.of(changed, config.current, wanted)
 
 
 def _revert(dest: Dest, adoption: Event, original_config: bytes) -> None:

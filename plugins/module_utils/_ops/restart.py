@@ -40,7 +40,7 @@ def prepare(install: Install, change: Change, **details: Any) -> Event:
     journal = install.journal
     install.remember()
     keys = None if change.by_others else list(change.settings)
-    overridden = [key for key in Broker(install).overrides if change.by_others and key in change.settings]
+    overridden = sorted(Broker(install).overrides.keys() & change.settings.keys()) if change.by_others else []
     if is_interrupted(journal):
         begun = _last(journal, "restarting")
         backup, earlier_edit = begun["backup"], begun["earlier_edit"]

@@ -6,7 +6,8 @@ from typing import Collection
 
 from .._client.roll_metadata import Metadata
 from .._client.session import Session
-from .._model.partitions import counted, some_of
+from .._model.partitions import counted
+from .._model.wording import some_of
 
 
 def health_findings(

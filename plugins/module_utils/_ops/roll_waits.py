@@ -11,11 +11,12 @@ from .._client.session import Unavailable, connect
 from .._host.waiting import SLICE_SECONDS, StillWaiting, poll
 from .._model.endpoints import ConnectString
 from .._model.errors import MigrationError
-from .._model.partitions import MinIsr, Partition, counted, some_of
+from .._model.partitions import MinIsr, Partition, counted
 from .._model.roll_plan import imbalance
 from .._model.roll_progress import progress_line
 from .._model.roll_safety import Obstacle, Rules, described
 from .._model.roll_types import Clearance
+from .._model.wording import some_of
 from .roll_store import Store
 
 # How long a start may take before we first look at whether the process still lives.

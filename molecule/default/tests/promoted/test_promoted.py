@@ -33,6 +33,17 @@ def test_running_every_phase_again_changes_nothing_and_rollback_is_refused(lab, 
     assert look(lab.servers) == promoted
 
 
+def test_the_report_has_the_proof_and_names_backups_that_exist(lab, on, tmp_path):
+    scenario.succeed(lab, "report", "-e", f"zk_migration_report_path={tmp_path}/report")
+
+    report = json.loads((tmp_path / "report.json").read_text())
+    assert report["proof"]["holds"]
+    assert report["dests"]["dest1"]["attempts"][-1]["mark"] in (tmp_path / "report.html").read_text()
+    for host, history in ((lab.dests[0], report["dests"]["dest1"]), (lab.brokers[0], report["brokers"]["broker1"])):
+        newest = next(change for change in reversed(history["changes"]) if change["backups"])
+        assert on(host).file(newest["backups"][0]).exists
+
+
 def test_nothing_was_lost_and_the_tenant_kept_its_session(lab):
     report = scenario.assert_no_harm(lab)
     assert report.consumed >= report.acknowledged > 1000

@@ -1,5 +1,7 @@
 """From a fresh lab under load: what must change nothing, and the ways back."""
 
+import json
+
 import pytest
 import scenario
 
@@ -36,6 +38,7 @@ def assert_is_back(lab, look, start):
         (["--tags", "phase1", "-e", "zk_migration_dest_config=/x"], "runs here with /etc/zookeeper/zoo.cfg"),
         (["--tags", "phase1", "-e", "ansible_become=false"], "--become"),
         (["--tags", "phase1", "--skip-tags", "always"], "Leave out --skip-tags"),
+        (["--tags", "phase1", "-e", "zk_migration_seal=ture"], "zk_migration_seal is 'ture'. Make it true or false."),
         (["--tags", "phase2"], "Run --tags phase1 first."),
         (["--tags", "phase3"], "Run --tags phase1 first."),
         (["--tags", "verify"], "Run --tags phase1 first."),
@@ -47,8 +50,10 @@ def test_a_wrong_request_is_refused_with_its_fix(lab, arguments, message):
     assert message in result.output
 
 
-def test_none_of_that_nor_status_preflight_or_check_changes_anything(lab, look, start):
-    assert "--tags phase1" in lab.playbook().output
+def test_none_of_that_nor_status_preflight_or_check_changes_anything(lab, look, start, tmp_path):
+    status = tmp_path / "status.json"
+    assert "--tags phase1" in lab.playbook("-e", f"zk_migration_status_file={status}").output
+    assert json.loads(status.read_text())["brokers"] == {"on_source": 3, "on_dest": 0}
     scenario.succeed(lab, "preflight")
     assert scenario.changes(scenario.succeed(lab, "phase1", "--check", "--diff")) > 0
     assert look(lab.servers) == start

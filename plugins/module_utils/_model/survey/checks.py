@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import Iterator
 
+from ..wording import some_of
 from . import checks_after, checks_before
-from .findings import CONFIRM, RETURNS, Finding, listed
+from .findings import CONFIRM, RETURNS, Finding
 from .situation import Situation
 
 _ORDER = ("phase1", "phase2", "phase3", "verify", "cleanup")
@@ -52,6 +53,6 @@ def _last_attempt(situation: Situation) -> Iterator[Finding]:
     if kafka:
         then, now = latest["order"]["witness"], kafka["witness"]
         if bounced := [n for n, was in then["brokers"].items() if now["brokers"].get(n) != was]:
-            yield Finding(f"broker {listed(bounced)}", "Bounced: its session has ended since the cutover began.")
+            yield Finding(f"broker {some_of(bounced)}", "Bounced: its session has ended since the cutover began.")
         if then["controller_epoch"] != now["controller_epoch"]:
             yield Finding("Kafka", "It has elected a controller since the cutover began.")

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Iterable, NamedTuple, Sequence
 
+from ..wording import some_of
+
 # Goals beside the tags: the end of phase 3, and the half of a rollback that follows the brokers' return.
 CONFIRM = "confirm"
 RESTORE = "restore"
@@ -11,8 +13,6 @@ RESTORE = "restore"
 PHASES = ("preflight", "phase1", "phase2", "phase3")
 PROOFS = (CONFIRM, "verify", "cleanup")
 RETURNS = ("rollback", RESTORE)
-
-_NAMES_SHOWN = 5
 
 
 class Finding(NamedTuple):
@@ -36,9 +36,4 @@ def lines(findings: Iterable[Finding]) -> list[str]:
     places: dict[str, list[str]] = {}
     for finding in findings:
         places.setdefault(finding.text, []).append(finding.where)
-    return [f"{listed(where)}: {text}" for text, where in places.items()]
-
-
-def listed(names: Sequence[str]) -> str:
-    more = len(names) - _NAMES_SHOWN
-    return ", ".join(names[:_NAMES_SHOWN]) + (f" and {more} more" if more > 0 else "")
+    return [f"{some_of(where)}: {text}" for text, where in places.items()]

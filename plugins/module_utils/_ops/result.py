@@ -7,12 +7,12 @@ from typing import NamedTuple
 from .._model.properties import Properties, format_line
 
 
-class Change(NamedTuple):
+class Result(NamedTuple):
     changed: bool
     diff: dict[str, str]
 
     @classmethod
-    def of(cls, changed: bool, before: Properties, after: Properties) -> Change:
+    def of(cls, changed: bool, before: Properties, after: Properties) -> Result:
         """Shows only the settings that differ, which are ours: the lines around them may hold passwords."""
         old, new = before.values, after.values
 
