@@ -11,7 +11,7 @@ from typing import Any, Callable
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ._host import access, run_lock
+from ._host import run_lock
 from ._host.journal import DEFAULT_STATE_DIR
 from ._host.waiting import StillWaiting
 from ._model.errors import MigrationError
@@ -43,7 +43,11 @@ def run_module(call: Callable[[AnsibleModule], dict[str, Any]], argument_spec: d
     run_id = None if module.check_mode else module.params.get("run_id")
     try:
         with ExitStack() as stack:
-            access.use(access.Access(**json.loads(module.params.get("access") or "{}")))
+            if credentials := module.params.get("access"):
+                # Here, to spare the roll's many short calls the import of ssl.
+                from ._host import access
+
+                access.use(access.Access(**json.loads(credentials)))
             if kazoo_zip := module.params.get("kazoo_zip"):
                 archive = stack.enter_context(NamedTemporaryFile(suffix=".zip", buffering=0))
                 archive.write(base64.b64decode(kazoo_zip))

@@ -7,7 +7,8 @@ import dataclasses
 import json
 from pathlib import Path
 
-from lab import Host, Lab, Spec, software
+from bench.figures import seconds_of
+from lab import Host, Lab, Spec, software, wait_until
 from lab.places import as_hosts_see
 from roll.watching import ROLL, SIX_IN_THREE_RACKS, Sightings, lab_with, watching
 
@@ -42,11 +43,14 @@ def overhead_on_six() -> list[dict]:
     runs = []
     for _ in range(RUNS):
         with watching(lab) as sightings:
-            seconds = succeeding(lab, "-e", "zk_migration_roll_max_parallel=2", playbook=ROLL)
+            run = lab.start_playbook("-e", "zk_migration_roll_max_parallel=2", playbook=ROLL)
+            planning = seconds_of(lambda: wait_until(lambda: "PLAY [Restart a batch" in run.output, "the plan"))  # noqa: B023
+            result = run.result()
+        assert result.rc == 0, result.output
         batches = sightings.outages()
         own = sum(max(own_seconds(lab.brokers[id_ - 1], sightings) for id_ in batch) for batch in batches)
-        overhead = (seconds - own) / len(batches)
-        runs.append({"seconds": round(seconds, 1), "batches": len(batches), "overhead_a_batch": round(overhead, 2)})
+        overhead = (result.seconds - planning - own) / len(batches)
+        runs.append({"batches": len(batches), "planning_s": round(planning, 1), "overhead_a_batch": round(overhead, 2)})
     assert not lab.load.finish().lost
     return runs
 

@@ -96,7 +96,7 @@ def test_a_stragglers_write_is_carried_over_or_reported(lab):
 def test_the_gate_passes_under_heavy_writes(standing_lab, record_property):
     lab = standing_lab
     scenario.start_moved(lab)
-    lab.load.start(tenant_rate=1100)
+    lab.load.start(tenant_rate=1200)
     lab.load.start_dest_writer(rate=210)
 
     output = scenario.succeed(lab, "phase3")
@@ -104,6 +104,7 @@ def test_the_gate_passes_under_heavy_writes(standing_lab, record_property):
     report = scenario.assert_no_harm(lab)
     assert "attempt 1: promoted" in output
     scenario.assert_migrated(lab)
+    assert report.tenant.rate >= 1000
     times = sorted(when for writes in report.dest.writes.values() for when, _ in writes)
     record_property("tenant writes a second", round(report.tenant.rate))
     record_property("subtree writes a second", round(len(times) / (times[-1] - times[0] - report.dest.longest_gap)))

@@ -72,4 +72,4 @@ def guard_program(dest: Dest) -> Path:
 
 def guard_process(dest: Dest) -> Process | None:
     program = str(guard_program(dest))
-    return next((process for process in processes.running() if process.argv[-1] == program), None)
+    return next((process for process in processes.running(program) if process.argv[-1] == program), None)

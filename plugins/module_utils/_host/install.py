@@ -26,7 +26,7 @@ class Product:
 
     def servers(self) -> Iterator[tuple[Process, Path]]:
         """Each JVM that runs this product, with the config that it was given."""
-        for process in processes.running():
+        for process in processes.running(*self.main_classes):
             if os.path.basename(process.argv[0]) == "java":
                 for argument, following in zip(process.argv, process.argv[1:]):
                     if argument in self.main_classes:
@@ -95,17 +95,18 @@ class Install:
 
 
 def _process_of(product: Product, config: Path) -> Process | None:
-    return next((process for process, path in product.servers() if path.resolve() == config.resolve()), None)
+    real = os.path.realpath(config)
+    return next((process for process, path in product.servers() if os.path.realpath(path) == real), None)
 
 
 def _find_config(product: Product, given: str | None, remembered: str | None) -> Path:
     variable = f"zk_migration_{product.role}_config"
+    if given and os.path.isfile(given):
+        return Path(given)
     in_use = {path.resolve(): path for _, path in product.servers()}
     if given:
-        if not os.path.isfile(given):
-            hint = f" {product.name} runs here with {_listed(in_use)}." if in_use else ""
-            raise MigrationError(f"There is no file {given}. Correct {variable}.{hint}")
-        return Path(given)
+        hint = f" {product.name} runs here with {_listed(in_use)}." if in_use else ""
+        raise MigrationError(f"There is no file {given}. Correct {variable}.{hint}")
     if remembered and (not in_use or Path(remembered).resolve() in in_use):
         return Path(remembered)
     found = in_use or {path.resolve(): path for path in map(Path, product.usual_configs) if path.is_file()}

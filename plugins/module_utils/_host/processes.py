@@ -60,13 +60,20 @@ class Process:
         return values[-1] if values else None
 
 
-def running() -> Iterator[Process]:
+def running(*having: str) -> Iterator[Process]:
+    """All of them, or those with any of these texts in their command line."""
+    wanted = [os.fsencode(text) for text in having]
     for name in filter(str.isdigit, os.listdir("/proc")):
-        with suppress(FileNotFoundError, ProcessLookupError):
-            if command_line := Path("/proc", name, "cmdline").read_bytes():
+        try:
+            with open(f"/proc/{name}/cmdline", "rb", buffering=0) as file:
+                command_line = file.readall()
+            if command_line and (not wanted or any(text in command_line for text in wanted)):
                 argv = tuple(os.fsdecode(command_line).rstrip("\0").split("\0"))
                 yield Process(int(name), argv, int(_stat(int(name))[_START_TIME_FIELD]))
+        except (FileNotFoundError, ProcessLookupError):
+            continue
 
 
 def _stat(pid: int) -> list[str]:
-    return Path("/proc", str(pid), "stat").read_bytes().rpartition(b")")[2].decode().split()
+    with open(f"/proc/{pid}/stat", "rb", buffering=0) as file:
+        return file.readall().rpartition(b")")[2].decode().split()

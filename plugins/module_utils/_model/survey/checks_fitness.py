@@ -114,7 +114,7 @@ def _advice(situation: Situation, dest: DestFacts, fitness: Fitness) -> Iterator
     if fitness["starts_on_boot"] is False:
         yield "ZooKeeper does not start on boot. Enable its service."
     if dest["data_dir"].startswith(("/tmp/", "/var/tmp/")):
-        yield f"Its data is in {dest['data_dir']}, which the system clears. Move dataDir before phase 1."
+        yield f"Its data is in {dest['data_dir']}, which the system clears. Give it another dataDir."
     if not dest["running"]:
         yield "It is stopped, so phase 1 checks its version, heap and JVM flags once it has started it."
 

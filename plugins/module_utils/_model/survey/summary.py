@@ -12,7 +12,7 @@ from .situation import Situation
 def status(overview: Mapping[str, Any]) -> list[str]:
     found = sorted(overview["findings"], key=lambda finding: not finding["blocking"])
     marked = lines(Finding(each["where"], each["text"]) for each in found)
-    brokers, following = overview["brokers"], overview["next"]
+    brokers = overview["brokers"]
     counts = (
         f"{brokers['on_source']} on the source, {brokers['on_dest']} on the dest" if brokers else "cannot be counted"
     )
@@ -23,9 +23,7 @@ def status(overview: Mapping[str, Any]) -> list[str]:
         *_labelled("Cutover", [_cutover(overview["cutover"])] if overview["cutover"] else []),
         *_labelled("Rollback", [overview["rollback"]]),
         *_labelled("Findings", [f"- {line}" for line in marked] or ["none"]),
-        *_labelled(
-            "Next", [f"this command with --tags {following}" if following else "nothing: the migration is complete"]
-        ),
+        *_labelled("Next", [_next(overview)]),
     ]
 
 
@@ -76,6 +74,12 @@ def _cutover(cutover: Mapping[str, Any]) -> str:
         return "open: " + ", ".join(f"{name} {state}" for name, state in cutover["states"].items())
     window = f", window {cutover['window_seconds']:.2f} s" if cutover["window_seconds"] else ""
     return f"attempt {cutover['attempt']}: {cutover['outcome']}{window}"
+
+
+def _next(overview: Mapping[str, Any]) -> str:
+    if not overview["next"]:
+        return "nothing: the migration is complete"
+    return f"{'' if overview['healthy'] else 'see to the findings, then '}this command with --tags {overview['next']}"
 
 
 def _labelled(label: str, rows: Sequence[str]) -> list[str]:
