@@ -21,4 +21,4 @@ if __name__ == "__main__":
     for part in (part for part in PARTS if part in (sys.argv[1:] or PARTS)):
         results[part] = PARTS[part](Lab.attach())
         RESULTS.write_text(json.dumps(results, indent=1) + "\n")
-    page.write(results)
+        page.write(results)

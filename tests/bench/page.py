@@ -1,8 +1,11 @@
 """The tables of docs/benchmarks.md, and its chart."""
 
 import re
+from collections.abc import Iterator
 
 from lab.places import CHECKOUT
+
+Rows = Iterator[list[str]]
 
 PAGE = CHECKOUT / "docs" / "benchmarks.md"
 WAYS = {
@@ -14,16 +17,52 @@ WAYS = {
 
 def write(results: dict) -> None:
     text = PAGE.read_text()
-    for name, rows in _tables(results).items():
-        header, *body = ("| " + " | ".join(row) + " |" for row in rows)
-        table = "\n".join([header, "|---" * len(rows[0]) + "|", *body])
-        text = re.sub(rf"(?s)(<!-- {name} -->\n).*?(<!-- end -->)", rf"\g<1>{table}\n\2", text)
+    for name, (part, rows_of) in TABLES.items():
+        if part in results:
+            header, *body = rows_of(results[part])
+            lines = ("| " + " | ".join(row) + " |\n" for row in [header, ["---"] * len(header), *body])
+            text = re.sub(rf"(?s)(<!-- {name} -->\n).*?(<!-- end -->)", rf"\g<1>{''.join(lines)}\2", text)
     PAGE.write_text(text)
-    PAGE.with_suffix(".svg").write_text(_chart(results["window"]))
+    if "window" in results:
+        PAGE.with_suffix(".svg").write_text(_chart(results["window"]))
 
 
-def _tables(results: dict) -> dict[str, list[list[str]]]:
-    window, log, sessions = results["window"], results["txnlog"], results["sessions"]
+def _window(cases: dict) -> Rows:
+    yield ["Case", *(title for title, _ in WAYS.values()), "Bare over ours", "Plain tasks over ours"]
+    for case, ways in cases.items():
+        yield [case, *(_shown(ways, way, "window") for way in WAYS), _ratio(ways, "bare"), _ratio(ways, "recipe")]
+
+
+def _broker(cases: dict) -> Rows:
+    yield ["Case", *(title for title, _ in WAYS.values())]
+    for case, ways in cases.items():
+        yield [case, *(_shown(ways, way, "broker") for way in WAYS)]
+
+
+def _profile(cases: dict) -> Rows:
+    yield ["Case", "Severed after", "READY after", "Loading the tree", "The leader's snapshot"]
+    for case, ways in cases.items():
+        yield [case, *(_shown(ways, "ours", step) for step in ("severed", "ready", "load", "snapshot"))]
+
+
+def _sessions(seen: dict) -> Rows:
+    yield ["Sessions", "Expired", "Ephemerals left", "Test watches that fired", "Slowest reconnect"]
+    yield [str(seen[key]) for key in ("sessions", "expired", "ephemerals", "watches_fired", "slowest_s")]
+
+
+def _comparison(sizes: dict) -> Rows:
+    yield ["Subtree", "`zxid_check`", "Bare walk", "Ours over bare"]
+    for size, each in sizes.items():
+        ratio = each["ours"]["median_s"] / each["bare"]["median_s"]
+        yield [size, _spread(each["ours"]), _spread(each["bare"]), f"{ratio:.2f}x"]
+
+
+def _commands(commands: dict) -> Rows:
+    yield ["Command", "Seconds"]
+    yield from ([name, _spread(each)] for name, each in commands.items())
+
+
+def _txnlog(log: dict) -> Rows:
     reads = {
         "toolkit": "`TxnLogToolkit`, piped to `tail`",
         "tail": "The last 10, in process",
@@ -32,60 +71,24 @@ def _tables(results: dict) -> dict[str, list[list[str]]]:
         "polled_last_zxid": "The last zxid, as the guard polls it",
         "writers_among_tenants": "The sessions that wrote to a subtree",
     }
-    return {
-        "window": [
-            ["Case", *(title for title, _ in WAYS.values()), "Against bare", "Against plain tasks"],
-            *(
-                [
-                    case,
-                    *(_shown(ways, way, "window") for way in WAYS),
-                    *(_ratio(ways, way) for way in ("bare", "recipe")),
-                ]
-                for case, ways in window.items()
-            ),
-        ],
-        "broker": [
-            ["Case", *(title for title, _ in WAYS.values())],
-            *([case, *(_shown(ways, way, "broker") for way in WAYS)] for case, ways in window.items()),
-        ],
-        "profile": [
-            ["Case", "Severed after", "READY after", "Loading the tree", "The leader's snapshot"],
-            *(
-                [case, *(_shown(ways, "ours", step) for step in ("severed", "ready", "load", "snapshot"))]
-                for case, ways in window.items()
-            ),
-        ],
-        "sessions": [
-            ["Sessions", "Expired", "Ephemerals left", "Test watches that fired", "Slowest reconnect, s"],
-            [str(sessions[key]) for key in ("sessions", "expired", "ephemerals", "watches_fired", "slowest_s")],
-        ],
-        "comparison": [
-            ["Subtree", "`zxid_check`", "Bare walk", "Ours over bare"],
-            *(
-                [
-                    size,
-                    _spread(each["ours"]),
-                    _spread(each["bare"]),
-                    f"{each['ours']['median_s'] / each['bare']['median_s']:.2f}",
-                ]
-                for size, each in results["comparison"].items()
-            ),
-        ],
-        "commands": [["Command", "Seconds"], *([name, _spread(each)] for name, each in results["commands"].items())],
-        "txnlog": [
-            ["Read", "Seconds", "Against the toolkit"],
-            *(
-                [title, _spread(log[key]), f"{log['toolkit']['median_s'] / log[key]['median_s']:,.0f}x"]
-                for key, title in reads.items()
-            ),
-            [
-                "The last 10, in turn with a log ten times the size",
-                f"{log['tail_in_turn_s']:.2g} and {log['tail_tenfold_s']:.2g}",
-                "",
-            ],
-            ["Peak private memory of an interpreter that reads", f"{log['private_mb']:.1f} MB", ""],
-        ],
-    }
+    yield ["Read", "Seconds", "Times as fast as the toolkit"]
+    for key, title in reads.items():
+        yield [title, _spread(log[key]), f"{log['toolkit']['median_s'] / log[key]['median_s']:,.0f}"]
+    in_turn = f"{log['tail_in_turn_s']:.2g} and {log['tail_tenfold_s']:.2g}"
+    yield ["The last 10, in turn with those of a log ten times the size", in_turn, ""]
+    yield ["Peak private memory of an interpreter that reads", f"{log['private_mb']:.1f} MB", ""]
+
+
+# By the name of its place in the page: the part that it shows, and its rows.
+TABLES = {
+    "window": ("window", _window),
+    "broker": ("window", _broker),
+    "profile": ("window", _profile),
+    "sessions": ("sessions", _sessions),
+    "comparison": ("comparison", _comparison),
+    "commands": ("commands", _commands),
+    "txnlog": ("txnlog", _txnlog),
+}
 
 
 def _spread(figure: dict) -> str:

@@ -7,7 +7,7 @@ SPEC = Spec(
     sources=1,
     brokers=1,
     source_lines=("standaloneEnabled=false",),
-    dest_lines=("maxClientCnxns=0",),
+    dest_lines=("maxClientCnxns=0", "4lw.commands.whitelist=srvr,cons"),
     jvm_flags=("-XX:+UseSerialGC", "-Xms1g", "-Xmx2g"),
 )
 

@@ -91,6 +91,8 @@ class FakeKafka:
 class FakeSession:
     """Serves the fake cluster from memory, as it was at the last `sync`."""
 
+    reads_in_bulk = False
+
     def __init__(self, kafka: FakeKafka) -> None:
         self._kafka = kafka
         self._zxids = count(1)
