@@ -9,16 +9,18 @@ from lab.places import CHECKOUT
 
 PARTS = {
     "window": window.run,
-    "sessions": sessions.run,
-    "comparison": comparison.run,
-    "commands": commands.run,
-    "txnlog": lambda lab: (lab.down(), txnlog.run())[1],
+    "sessions": lambda lab: sessions.run(lab).items(),
+    "comparison": lambda lab: comparison.run(lab).items(),
+    "commands": lambda lab: commands.run(lab).items(),
+    "txnlog": lambda lab: lab.down() or txnlog.run().items(),
 }
 RESULTS = CHECKOUT / "docs" / "benchmarks.json"
 
 if __name__ == "__main__":
     results = json.loads(RESULTS.read_text()) if RESULTS.exists() else {}
     for part in (part for part in PARTS if part in (sys.argv[1:] or PARTS)):
-        results[part] = PARTS[part](Lab.attach())
-        RESULTS.write_text(json.dumps(results, indent=1) + "\n")
+        results[part] = {}
+        for name, figures in PARTS[part](Lab.attach()):
+            results[part][name] = figures
+            RESULTS.write_text(json.dumps(results, indent=1) + "\n")
         page.write(results)

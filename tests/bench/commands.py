@@ -2,12 +2,10 @@
 
 from collections import defaultdict
 
-from bench.figures import spread
+from bench.figures import RUNS, spread
 from bench.roll_lab import FULL_COMPILER, own_seconds, succeeding
 from lab import Lab, Spec
 from roll.watching import watching
-
-RUNS = 3
 
 
 def run(lab: Lab) -> dict:

@@ -2,10 +2,9 @@
 
 import scenario
 from bench import trees
-from bench.figures import seconds_of, spread
+from bench.figures import RUNS, seconds_of, spread
 from lab import Lab
 
-RUNS = 3
 ROOTS = {"5,000 znodes": "/bulk/0/0", "50,000 znodes": "/bulk/0"}
 
 

@@ -1,8 +1,11 @@
 """Measurements, as the benchmarks report them."""
 
+import os
 import statistics
 import time
 from collections.abc import Callable, Iterable
+
+RUNS = int(os.environ.get("RUNS", "3"))
 
 
 def spread(seconds: Iterable[float]) -> dict[str, float]:

@@ -6,15 +6,15 @@ import shlex
 import sys
 import time
 from collections import defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 
 import scenario
 from bench import trees
-from bench.figures import spread
+from bench.figures import RUNS, spread
 from lab import Host, Lab, containers, engine, in_parallel, wait_until
 from lab.places import STATE, as_hosts_see
 
-RUNS = 3
 # Each has its znodes, whether its log is long, and whether the controller is 50 ms away.
 CASES = {
     "1,000 znodes": (1000, False, False),
@@ -43,8 +43,7 @@ def bare(lab: Lab, _: list[str]) -> None:
     in_parallel(lambda dest: dest.run(script), lab.dests)
 
 
-def run(lab: Lab) -> dict:
-    results = {}
+def run(lab: Lab) -> Iterator[tuple[str, dict]]:
     for name, (znodes, has_long_log, is_far) in CASES.items():
         seen = defaultdict(lambda: defaultdict(list))
         # In turn, so that the machine's moods fall on all alike. A bare restart has no controller to be far from.
@@ -56,8 +55,7 @@ def run(lab: Lab) -> dict:
             print(name, way.__name__, measured, flush=True)
             for figure, seconds in measured.items():
                 seen[way.__name__][figure].append(seconds)
-        results[name] = {way: {figure: spread(all_) for figure, all_ in each.items()} for way, each in seen.items()}
-    return results
+        yield name, {way: {figure: spread(all_) for figure, all_ in each.items()} for way, each in seen.items()}
 
 
 def _once(lab: Lab, way, arguments: list[str]) -> dict[str, float]:

@@ -2,6 +2,7 @@
 
 import pytest
 from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._client.bulk import data_of
+from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._client.compare import Comparison, compare
 from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._client.roll_changes import changed_since
 from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._client.session import connect
 from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._model.endpoints import Endpoint
@@ -48,3 +49,12 @@ def test_a_bulk_read_gives_what_single_reads_would(session, version, monkeypatch
     if version == "3.9.6":
         monkeypatch.delattr(type(session), "get_all")
         assert list(data_of(session, PATHS[1000:])) == [path.encode() for path in PATHS[1000:]]
+
+
+def test_a_large_comparison_goes_on_from_where_its_time_ran_out(session, version):
+    result = Comparison(["/"])
+    with connect([Endpoint.parse(session.where)]) as copy:
+        for _ in range(100):
+            compare(session, [copy], result, seconds=0)
+    assert (result.left, result.znodes, result.differences) == ([], len(PATHS) + 1, [])
+    assert session.reads_in_bulk == (version == "3.9.6")
