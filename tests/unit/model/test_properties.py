@@ -87,3 +87,13 @@ def test_any_edit_gives_its_values_and_can_be_reverted(content, edit):
     assert edited.values == {key: value for key, value in (original.values | edit).items() if value is not None}
     assert bytes(edited.edited(edit)) == bytes(edited)
     assert bytes(edited.reverted(original, edit)) == content
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-8-sig"])
+def test_an_encoding_that_hides_a_key_from_java_is_refused(encoding):
+    with pytest.raises(MigrationError, match="UTF-16 or has a byte order mark"):
+        Properties.parse("broker.id=1\n".encode(encoding))
+
+
+def test_a_byte_order_mark_before_a_comment_hides_no_key():
+    assert Properties.parse("# ours\nbroker.id=1\n".encode("utf-8-sig")).values["broker.id"] == "1"
