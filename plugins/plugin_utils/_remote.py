@@ -23,6 +23,8 @@ _HEARTBEAT_SECONDS = 15
 class RemoteAction(ActionBase):  # type: ignore[misc]
     """Runs the module of the same name until it no longer answers with `waiting_for`."""
 
+    _access: Access | None = None
+
     def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
         super().run(tmp, task_vars)
         try:
@@ -63,7 +65,11 @@ class RemoteAction(ActionBase):  # type: ignore[misc]
         return str(self._task.delegate_to or task_vars["inventory_hostname"])
 
     def access(self, task_vars: dict[str, Any]) -> Access:
-        return _credentials.gather(lambda name: self._templar.template(task_vars.get(name, "")), self._loader)
+        if self._access is None:
+            self._access = _credentials.gather(
+                lambda name: self._templar.template(task_vars.get(name, "")), self._loader
+            )
+        return self._access
 
     def say(self, text: str) -> None:
         """Print at once, as plain text, under any callback and in AWX."""

@@ -23,7 +23,7 @@ from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._model.endp
 from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._model.partitions import Partition
 from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._model.roll_plan import make_plan
 from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._ops.roll_planning import read_cluster
-from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._ops.roll_store import Progress, Store
+from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._ops.roll_store import Store
 from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._ops.roll_waits import Batch
 from roll.fake_brokers import FakeBrokers, fake_brokers
 from servers.standalone import session
@@ -49,7 +49,6 @@ def timed(work: Callable[[], Any]) -> tuple[float, Any]:
 def cluster_of(size: int) -> Iterator[FakeBrokers]:
     kafka = FakeKafka(set(range(1, size + 1)), placement(size, partitions_for(size)))
     with tempfile.TemporaryDirectory() as directory, fake_brokers(kafka, Path(directory)) as brokers:
-        brokers.moves_isrs = False
         yield brokers
 
 
@@ -89,8 +88,7 @@ def probe(zookeeper: str, size: int) -> dict:
         same_rack = [f"b{broker}" for broker in range(2, size + 1, 3)]
         plan["batches"] = [same_rack[:1], same_rack[1:6], same_rack[6:21]][: 3 if size == LARGE else 2]
         store = Store(directory)
-        progress = Progress(plan=plan, zookeeper=zookeeper, zxid=zxid, epochs={}, stopped_at=0, longest_start=0)
-        filing_seconds, _ = timed(lambda: store.begin(progress, assigned))
+        filing_seconds, _ = timed(lambda: store.begin(plan, zookeeper, zxid, assigned))
         peak = int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) // 1024
         checks = {}
         for hosts in plan["batches"]:
@@ -117,12 +115,14 @@ def measure_reads(brokers: FakeBrokers) -> dict:
     return {**ours, "bare_walk_s": bare, "read_ratio": round(ours["read_s"] / bare, 2)}
 
 
-def measure_playbook(brokers: FakeBrokers) -> dict:
-    """The fake brokers restart at once, so the whole run is our overhead."""
+def measure_playbook(brokers: FakeBrokers, restart_seconds: float) -> dict:
+    """A whole roll. All that it takes beyond one restart a batch is our overhead."""
+    brokers.restart_seconds = restart_seconds
     seconds, result = timed(lambda: brokers.playbook(zk_migration_roll_settings={"num.io.threads": 4}))
     assert result.returncode == 0, result.stdout[-3000:]
     assert sorted(brokers.stops()) == sorted(brokers.kafka.live)
-    return {"overhead_s": seconds, "batches": result.stdout.count("PLAY [Restart a batch")}
+    batches = result.stdout.count("PLAY [Restart a batch")
+    return {"roll_s": seconds, "batches": batches, "overhead_s": round(seconds - batches * restart_seconds, 1)}
 
 
 def projections(large: dict, small: dict) -> dict:
@@ -150,7 +150,7 @@ def main() -> None:
     for size in (LARGE, SMALL):
         with cluster_of(size) as brokers:
             print(json.dumps({"brokers": size, **measure_reads(brokers)}), flush=True)
-            runs[size] = measure_playbook(brokers)
+            runs[size] = measure_playbook(brokers, RESTART_SECONDS * size / LARGE)
             print(json.dumps({"brokers": size, **runs[size], "load_average": os.getloadavg()[0]}), flush=True)
     print(json.dumps(projections(runs[LARGE], runs[SMALL]), indent=2))
 

@@ -9,7 +9,7 @@ import os
 import subprocess
 import sys
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
@@ -30,10 +30,11 @@ class FakeBrokers:
         self.directory = directory
         self.zookeeper = address + CHROOT
         self.client = client
-        self.moves_isrs = True
-        """A benchmark turns this off, so that the writes do not compete with what it measures."""
+        self.restart_seconds = 0.0
+        """A third of it for the shutdown, and the rest until the broker is back in its ISRs."""
         self.events: list[tuple[str, int]] = []
         self._processes: dict[int, subprocess.Popen] = {}
+        self._acting = threading.Lock()
         self._pipe = directory / "commands"
         os.mkfifo(self._pipe)
         self._write("create", kafka.znodes())
@@ -66,18 +67,25 @@ class FakeBrokers:
         )
 
     def stop(self, broker: int) -> None:
-        self._publish(self.kafka.stop(broker))
-        self.client.delete(self.kafka.registration_znode(broker)[0])
-        self._processes.pop(broker).communicate()
+        def exit_() -> None:
+            self.client.delete(self.kafka.registration_znode(broker)[0])
+            self._processes.pop(broker).communicate()
+
+        self._after(1 / 6, lambda: self._publish(self.kafka.stop(broker)))
+        self._after(1 / 3, exit_)
 
     def start(self, broker: int) -> None:
         self._spawn(broker)
         if FATAL_SETTING in self.config(broker).read_text():
             threading.Timer(2, self._processes.pop(broker).communicate).start()
             return
-        self.kafka.live.add(broker)
-        self.client.create(*self.kafka.registration_znode(broker))
-        self._publish(self.kafka.catch_up(broker))
+
+        def register() -> None:
+            self.kafka.live.add(broker)
+            self.client.create(*self.kafka.registration_znode(broker))
+
+        self._after(1 / 2, register)
+        self._after(2 / 3, lambda: self._publish(self.kafka.catch_up(broker)))
 
     @contextmanager
     def serving(self) -> Iterator[None]:
@@ -97,14 +105,23 @@ class FakeBrokers:
                 for process in self._processes.values():
                     process.communicate()
 
+    def _after(self, share_of_a_restart: float, action: Callable[[], None]) -> None:
+        def act() -> None:
+            with self._acting:
+                action()
+
+        if self.restart_seconds:
+            threading.Timer(share_of_a_restart * self.restart_seconds, act).start()
+        else:
+            act()
+
     def _spawn(self, broker: int) -> None:
         """It lives until its input is closed."""
         argv = ["java", "-c", "read _", "kafka.Kafka", self.config(broker)]
         self._processes[broker] = subprocess.Popen(argv, executable="/bin/sh", stdin=subprocess.PIPE)
 
     def _publish(self, changed: list) -> None:
-        states = map(self.kafka.state_znode, changed if self.moves_isrs else ())
-        self._write("set_data", [*states, self.kafka.controller_znode()])
+        self._write("set_data", [*map(self.kafka.state_znode, changed), self.kafka.controller_znode()])
 
     def _write(self, verb: str, znodes: Iterable[tuple[str, bytes]]) -> None:
         left = iter(znodes)

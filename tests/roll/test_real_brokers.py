@@ -79,10 +79,12 @@ def test_a_run_that_ends_between_the_edit_and_the_stop_is_finished_by_the_next(l
     assert sightings.unavailable() == []
 
 
-def test_a_broker_that_fails_to_start_gets_its_old_config_back(lab):
+# Kafka trips over the first before it registers, and over the second after.
+@pytest.mark.parametrize("setting", [{"num.io.threads": "many"}, {"authorizer.class.name": "no.such.Authorizer"}])
+def test_a_broker_that_fails_to_start_gets_its_old_config_back(lab, setting):
     configs = [broker.read(broker.config_path) for broker in lab.brokers]
     with watching(lab) as sightings:
-        result = lab.playbook(*options({"num.io.threads": "many"}), playbook=ROLL)
+        result = lab.playbook(*options(setting), playbook=ROLL)
     assert result.rc != 0
     assert "It has its old config back" in result.output
     assert [broker.read(broker.config_path) for broker in lab.brokers] == configs

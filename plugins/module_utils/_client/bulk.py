@@ -7,12 +7,9 @@ from __future__ import annotations
 
 import struct
 from contextlib import suppress
-from typing import Any, Callable, Iterator, Optional, Sequence, Tuple
+from typing import Any, Callable, Iterator, Sequence
 
-from .session import Session, Unavailable
-
-# A znode's data and its stat, or None if there is no such znode.
-Node = Optional[Tuple[bytes, Any]]
+from .session import Node, Session, Unavailable, as_node
 
 # Below this it saves nothing, and old servers are spared a request that makes them hang up.
 WORTHWHILE = 1000
@@ -72,8 +69,7 @@ def ask(session: Session, paths: Sequence[str]) -> Callable[[], list[Node]]:
     """Send for up to a few hundred znodes, and return the call that collects them."""
     if not session.reads_in_bulk:
         pending = [session.client.get_async(path) for path in paths]
-        answers = (session.result(each, path) for each, path in zip(pending, paths))
-        return lambda: [answer and (answer[0] or b"", answer[1]) for answer in answers]
+        return lambda: list(map(as_node, map(session.result, pending, paths)))
     sent = _send(session, paths)
 
     def collect() -> list[Node]:

@@ -12,7 +12,7 @@ from .session import Session
 
 
 class Registration(NamedTuple):
-    epoch: int  # the znode's czxid, new with every start
+    epoch: int  # the znode's czxid, new with every session
     hosts: frozenset[str]  # as it advertises them
 
 
@@ -30,6 +30,9 @@ class Metadata:
     def controller(self) -> int | None:
         found: int | None = self._json("/controller").get("brokerid")
         return found
+
+    def has_kraft_controller(self) -> bool:
+        return bool(self._json("/controller").get("kraftControllerEpoch", -1) >= 0)
 
     def broker_ids(self) -> set[int]:
         return set(map(int, self.session.children(f"{self.chroot}/brokers/ids")))
@@ -91,8 +94,11 @@ class Metadata:
         )
 
     def _requested_moves(self) -> dict[tuple[str, int], list[int]]:
-        requests = self._json("/admin/reassign_partitions").get("partitions", ())
-        return {(request["topic"], request["partition"]): request["replicas"] for request in requests}
+        try:
+            requests = self._json("/admin/reassign_partitions")["partitions"]
+            return {(request["topic"], request["partition"]): request["replicas"] for request in requests}
+        except (ValueError, KeyError, TypeError):
+            return {}  # People write this znode by hand, and Kafka passes over one that it cannot read.
 
     def _min_isr_of(self, kind: str, names: Sequence[str]) -> dict[str, int]:
         found = self._data_of([f"{self.chroot}/config/{kind}/{name}" for name in names])

@@ -7,11 +7,14 @@ import socket
 import ssl
 from collections import deque
 from contextlib import contextmanager
-from typing import Any, Callable, Iterable, Iterator, Sequence
+from typing import Any, Callable, Iterable, Iterator, Optional, Sequence, Tuple
 
 from .._host import access
 from .._model.endpoints import Endpoint
 from .._model.errors import MigrationError
+
+# A znode's data and its stat, or None if there is no such znode.
+Node = Optional[Tuple[bytes, Any]]
 
 TIMEOUT_SECONDS = 10
 
@@ -47,13 +50,11 @@ class Session:
         """Have this server catch up with its leader."""
         self.result(self.client.sync_async("/"), "/")
 
-    def get(self, path: str) -> tuple[bytes, Any] | None:
-        """A znode's data and stat, or None if there is no such znode."""
+    def get(self, path: str) -> Node:
         return next(self.get_all([path]))
 
-    def get_all(self, paths: Iterable[str]) -> Iterator[tuple[bytes, Any] | None]:
-        for answer in self.pipeline(self.client.get_async, paths):
-            yield answer and (answer[0] or b"", answer[1])
+    def get_all(self, paths: Iterable[str]) -> Iterator[Node]:
+        return map(as_node, self.pipeline(self.client.get_async, paths))
 
     def children(self, path: str) -> list[str]:
         return self.result(self.client.get_children_async(path), path) or []
@@ -88,6 +89,11 @@ class Session:
                     "section of its JAAS file."
                 ) from None
             raise Unavailable(f"ZooKeeper at {self.where} did not answer ({type(error).__name__}).") from None
+
+
+def as_node(answer: Any) -> Node:
+    """kazoo gives None for data that was never set."""
+    return (answer[0] or b"", answer[1]) if answer else None
 
 
 class Unavailable(MigrationError):

@@ -27,14 +27,12 @@ class Dest:
     def __init__(self, install: Install) -> None:
         self.install = install
         self.journal = install.journal
-        settings = self.config().values
+        settings = setup.settings_in(install.config, Path)
         self.data_dir = self._directory(settings, "dataDir")
         self.data_log_dir = self._directory(settings, "dataLogDir" if "dataLogDir" in settings else "dataDir")
         self.store = Store(str(self.data_dir), str(self.data_log_dir))
         self.myid_path = self.data_dir / "myid"
         self._hidden_myid = self.data_dir / "myid.hidden-by-zk-migration"
-        if dynamic := settings.get("dynamicConfigFile"):
-            settings.update(files.read_properties(Path(dynamic)).values)
         self.own_line = ensemble.members(settings).get(self.myid() or -1)
         self.plain_endpoint = (self.own_line and self.own_line.client) or _endpoint(settings, "clientPort")
         secure = _endpoint(settings, "secureClientPort")

@@ -5,10 +5,11 @@ from __future__ import annotations
 import os
 import re
 from pathlib import Path
-from typing import Mapping
+from typing import Callable, Mapping
 
 from .._model.facts import Setup
 from .._model.properties import ENCODING, is_true
+from . import files
 from .processes import Process
 
 _DEFAULT_MAX_BUFFER = 0xFFFFF
@@ -18,6 +19,13 @@ _PACKAGED_JARS = {
     "/etc/kafka": "usr/share/java/kafka",
     "/opt/confluent/etc": "opt/confluent/*/share/java/kafka",
 }
+
+
+def settings_in(config: Path, resolve: Callable[[str], Path]) -> dict[str, str]:
+    """With those of the dynamic config file that it names."""
+    settings = files.read_properties(config).values
+    dynamic = settings.get("dynamicConfigFile")
+    return {**settings, **files.read_properties(resolve(dynamic)).values} if dynamic else settings
 
 
 def read(settings: Mapping[str, str], process: Process | None, *, side: str) -> Setup:

@@ -14,7 +14,10 @@ DEFAULT_ELECTION_PORT = 3888
 
 # A session id has one byte for its server's id, and 255 marks a TTL node.
 HIGHEST_ID = 254
-_BLOCK = 10
+# ZooKeeper 3.5.3, and a later one that emulates it, takes the znodes of a higher id's sessions for TTL nodes.
+_HIGHEST_PLAIN_ID = 127
+_BLOCK = 5
+_ROOM_TO_GROW = 10
 
 _SERVER = re.compile(
     r"(?:\[(?P<bracketed>[^\]]+)\]|(?P<plain>[^:;|]+)):(?P<quorum>\d+):(?P<election>\d+)"
@@ -71,7 +74,7 @@ def choose_ids(kept: Mapping[str, int | None], source_ids: Iterable[int], cluste
     """
     highest = max(source_ids)
     ids = {name: own for name, own in kept.items() if own is not None and own > highest}
-    start = min(ids.values()) // _BLOCK * _BLOCK if ids else _block_start(highest, cluster_id)
+    start = (min(ids.values()) - 1) // _BLOCK * _BLOCK if ids else _block_start(highest, cluster_id)
     free = (n for n in range(max(start, highest) + 1, HIGHEST_ID + 1) if n not in ids.values())
     for name in sorted(set(kept) - set(ids)):
         ids[name] = next(free, 0)
@@ -84,7 +87,8 @@ def choose_ids(kept: Mapping[str, int | None], source_ids: Iterable[int], cluste
 
 
 def _block_start(highest: int, cluster_id: str) -> int:
-    starts: Sequence[int] = range((highest // _BLOCK + 2) * _BLOCK, HIGHEST_ID - _BLOCK, _BLOCK)
+    ceiling = _HIGHEST_PLAIN_ID if highest + _BLOCK <= _HIGHEST_PLAIN_ID else HIGHEST_ID
+    starts = range((highest // _ROOM_TO_GROW + 2) * _ROOM_TO_GROW, ceiling - _BLOCK + 1, _BLOCK)
     return starts[zlib.crc32(cluster_id.encode()) % len(starts)] if starts else highest
 
 

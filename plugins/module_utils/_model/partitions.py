@@ -9,6 +9,7 @@ from typing import Collection, Iterable, Mapping, NamedTuple, Sequence
 from .wording import some_of
 
 MIN_ISR = "min.insync.replicas"
+NO_LEADER = -1
 
 
 class Partition(NamedTuple):
@@ -33,7 +34,7 @@ class State(NamedTuple):
     def parse(cls, data: bytes | None) -> State:
         """A partition that the controller has yet to see has no state, and so no leader."""
         if not data:
-            return cls(-1, ())
+            return cls(NO_LEADER, ())
         fields = json.loads(data)
         return cls(fields["leader"], tuple(fields["isr"]))
 

@@ -30,8 +30,10 @@ def in_order(brokers: AbstractSet[int], neighbours: Neighbours, cap: int, contro
     batches = packed(brokers - {controller}, neighbours, cap)
     if batches:
         # Taken from the smallest batch, the canary often costs no extra one.
-        canary = batches[-1].pop(0)
-        batches = [[canary], *filter(None, batches)]
+        candidates = [broker for batch in reversed(batches) for broker in batch]
+        # Only a broker that rejoins an ISR shows that its new config works.
+        canary = max(candidates, key=lambda broker: len(neighbours[broker]) > 1)
+        batches = [[canary], *filter(None, ([broker for broker in batch if broker != canary] for batch in batches))]
     return [*batches, [controller]] if controller is not None and controller in brokers else batches
 
 

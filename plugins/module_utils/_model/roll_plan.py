@@ -44,6 +44,7 @@ def make_plan(request: Request, cluster: Cluster, now: float) -> Plan:
     rest, left_over = _limited(rest, request["max_brokers"], sum(map(len, first)))
 
     unsteady = leaving.union(roster.ids[host] for host in recovering)
+    written_off = _written_off(set(request["excused_topics"]), cluster, roster.excused | unsteady)
     is_plain = not request["has_settings"] and request["hosts"] is None
     return Plan(
         id=now,
@@ -58,10 +59,10 @@ def make_plan(request: Request, cluster: Cluster, now: float) -> Plan:
         excused_ids=sorted(roster.excused),
         excused_brokers=request["excused_brokers"],
         excused_topics=request["excused_topics"],
-        written_off=_written_off(set(request["excused_topics"]), cluster, roster.excused | unsteady),
+        written_off=written_off,
         min_isr_in_files={str(broker): value for broker, value in cluster.min_isr.in_files.items()},
         roll=(roster.roll or now) if is_plain else None,
-        notes=list(_notes(request, cluster, roster, ordered, cap)),
+        notes=list(_notes(request, cluster, roster, ordered, cap, written_off)),
     )
 
 
@@ -123,7 +124,9 @@ def _limited(batches: list[list[str]], most: int | None, taken: int) -> tuple[li
     return list(filter(None, kept)), left_over
 
 
-def _notes(request: Request, cluster: Cluster, roster: Roster, batches: list[list[int]], cap: int) -> Iterator[str]:
+def _notes(
+    request: Request, cluster: Cluster, roster: Roster, batches: list[list[int]], cap: int, written_off: list[str]
+) -> Iterator[str]:
     if roster.roll:
         began = time.strftime("%Y-%m-%d %H:%M UTC", time.gmtime(roster.roll))
         yield f"This finishes the roll that began at {began}."
@@ -136,6 +139,11 @@ def _notes(request: Request, cluster: Cluster, roster: Roster, batches: list[lis
         yield f"Kafka is reassigning {counted(moving)}. Their brokers wait for that to end."
     if excused := [*request["excused_brokers"], *request["excused_topics"]]:
         yield f"Excused: {', '.join(excused)}."
+    if written_off:
+        yield (
+            f"Excused and already out of sync, so not looked after: {some_of(written_off)}. They may go offline, and "
+            "with unclean leader election may lose acknowledged messages."
+        )
     if limits := sorted({roster.reports[host]["stop_limit"] or "" for host in roster.pending} - {""}):
         yield f"systemd kills a broker that takes over {some_of(limits)} to stop (TimeoutStopSec)."
     yield from imbalance(cluster.states)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import AbstractSet, Mapping
 
-from .partitions import MinIsr, Partition, State, counted
+from .partitions import NO_LEADER, MinIsr, Partition, State, counted
 
 
 class Obstacle(Enum):
@@ -20,7 +20,7 @@ class Obstacle(Enum):
 class Rules:
     """An excuse waives as little as it can.
 
-    An excused broker is not waited for, but does not count towards min.insync.replicas either. An excused
+    An excused broker is not waited for, and counts towards min.insync.replicas only while it is in sync. An excused
     partition may fall below its minimum, but still loses one replica at a time, unless it is `written_off`.
     """
 
@@ -70,8 +70,10 @@ class Rules:
         )
 
     def awaits(self, partition: Partition, state: State, batch: AbstractSet[int]) -> bool:
-        """Whether a restarted broker has yet to rejoin this partition's ISR."""
-        is_behind = any(broker in batch and broker not in state.isr for broker in partition.replicas)
+        """Whether a restarted broker has yet to rejoin this partition's ISR, or to lead it as its last member."""
+        is_behind = any(
+            broker in batch and (broker not in state.isr or state.leader == NO_LEADER) for broker in partition.replicas
+        )
         return is_behind and not partition.is_moving and not partition.is_among(self.written_off)
 
 

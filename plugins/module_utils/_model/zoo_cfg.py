@@ -78,6 +78,9 @@ def _quorum_settings(own: Mapping[str, str], client: Endpoint | None) -> Setting
     settings: Settings = dict.fromkeys(filter(is_membership, own))
     # With reconfig on, a reconfig of the source would rewrite this file.
     settings["reconfigEnabled"] = "false"
+    # A local session that cannot be upgraded can hold no ephemeral znode, so no broker could register.
+    if is_true(own, "localSessionsEnabled") and not is_true(own, "localSessionsUpgradingEnabled"):
+        settings["localSessionsEnabled"] = "false"
     # The default back-off keeps a server away for up to a minute after its leader is back.
     settings["fastleader.maxNotificationInterval"] = "500"
     # `cons` shows which sessions are here, and their real timeouts.

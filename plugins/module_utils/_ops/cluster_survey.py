@@ -73,7 +73,8 @@ def _kafka(session: Session, chroot: str, questions: Questions) -> KafkaFacts:
             brokers={n: [to_hex(stat.czxid), to_hex(stat.ephemeralOwner)] for n, stat in stats.items()},
             controller_epoch=int(epoch[0]),
         ),
-        in_kraft_migration=migration is not None,
+        # zookeeper-security-migration.sh leaves an empty one.
+        in_kraft_migration=bool(migration and migration[0]),
         unhealthy=health_findings(session, chroot, *excuses) if questions["check_health"] else [],
     )
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import shutil
 
-from .._host import files, firewall, network, setup
+from .._host import firewall, network, setup
 from .._host.dest import Dest
 from .._host.install import ZOOKEEPER
 from .._model import zoo_cfg
@@ -41,9 +41,7 @@ def of_source() -> SourceHostFacts:
     if len(servers) != 1:
         raise MigrationError(f"It runs {len(servers)} ZooKeeper servers.")
     [(process, config)] = servers
-    settings = files.read_properties(config).values
-    if dynamic := settings.get("dynamicConfigFile"):
-        settings.update(files.read_properties(process.resolve(dynamic)).values)
+    settings = setup.settings_in(config, process.resolve)
     return SourceHostFacts(
         setup=setup.read(settings, process, side="server"),
         server_lines={key: value for key, value in settings.items() if key.startswith("server.")},

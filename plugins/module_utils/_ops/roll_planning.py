@@ -12,11 +12,15 @@ from .._model.errors import MigrationError
 from .._model.partitions import Partition
 from .._model.roll_plan import Cluster, described, make_plan
 from .._model.roll_types import Request
-from .roll_store import Progress, Store
+from .roll_store import Store
 
 
 def read_cluster(metadata: Metadata, min_isr_in_files: Mapping[int, int]) -> tuple[Cluster, list[Partition]]:
     """The cluster, and its partitions as their topics' znodes have them."""
+    if metadata.has_kraft_controller():
+        raise MigrationError(
+            "Kafka is migrating to KRaft, so ZooKeeper's picture of its ISRs may lag. Finish or revert that first."
+        )
     topics = metadata.topics()
     assigned = metadata.partitions(topics)
     min_isr = metadata.min_isr(topics, min_isr_in_files)
@@ -38,8 +42,7 @@ def plan_roll(request: Request, zookeeper: str, store: Store, *, check_mode: boo
     lines = described(plan)
     batches = [] if check_mode else plan["batches"]
     if batches:
-        progress = Progress(plan=plan, zookeeper=zookeeper, zxid=zxid, epochs={}, stopped_at=0, longest_start=0)
-        store.begin(progress, assigned)
+        store.begin(plan, zookeeper, zxid, assigned)
     if len(batches) > 1:
         lines.append(f"To stop after the current batch, create {store.stop_file} on this host.")
     return {

@@ -12,6 +12,7 @@ from .._client.roll_metadata import Metadata
 from .._model.errors import MigrationError
 from .._model.partitions import Partition
 from .._model.roll_types import Plan
+from .roll_witnesses import Witnesses
 
 
 class Progress(TypedDict):
@@ -19,6 +20,7 @@ class Progress(TypedDict):
     zookeeper: str
     zxid: int  # the placement is at least as new as this
     epochs: dict[str, int]  # the batch's registrations when it was cleared
+    witnesses: dict[str, Witnesses]  # of each of those brokers
     stopped_at: float
     longest_start: float
 
@@ -29,7 +31,7 @@ class Store:
         self._progress = self._directory / "progress.json"
         self.stop_file = self._directory / "stop"
 
-    def begin(self, progress: Progress, partitions: Iterable[Partition]) -> None:
+    def begin(self, plan: Plan, zookeeper: str, zxid: int, partitions: Iterable[Partition]) -> None:
         """File each partition under its brokers, so that a batch reads only its own."""
         held: dict[int, list[str]] = defaultdict(list)
         for partition in partitions:
@@ -38,9 +40,11 @@ class Store:
                 held[broker].append(line)
         shutil.rmtree(self._directory, ignore_errors=True)
         self._directory.mkdir(mode=0o700, parents=True)
-        for broker in progress["plan"]["ids"].values():
+        for broker in plan["ids"].values():
             self._placement(broker).write_text(f"[{','.join(held[broker])}]")
-        self.save(progress)
+        self.save(
+            Progress(plan=plan, zookeeper=zookeeper, zxid=zxid, epochs={}, witnesses={}, stopped_at=0, longest_start=0)
+        )
 
     def save(self, progress: Progress) -> None:
         partial = self._progress.with_suffix(".partial")

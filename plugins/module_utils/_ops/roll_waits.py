@@ -11,16 +11,19 @@ from .._client.session import Unavailable, connect
 from .._host.waiting import SLICE_SECONDS, StillWaiting, poll
 from .._model.endpoints import ConnectString
 from .._model.errors import MigrationError
-from .._model.partitions import MinIsr, Partition, counted
+from .._model.partitions import MinIsr, Partition, State, counted
 from .._model.roll_plan import imbalance
 from .._model.roll_progress import progress_line
 from .._model.roll_safety import Obstacle, Rules, described
 from .._model.roll_types import Clearance
 from .._model.wording import some_of
+from . import roll_witnesses
 from .roll_store import Store
 
 # How long a start may take before we first look at whether the process still lives.
 _LEAST_PATIENCE_SECONDS = 10
+# Kafka registers before it has finished starting. A broker with no ISR to rejoin is watched for this long.
+_PROBATION_SECONDS = 5
 _SAMPLE = 100
 
 
@@ -68,13 +71,15 @@ class Batch:
             began = time.time()
             epochs = self._epochs()
             stopping = {broker for broker in epochs if self._hosts[broker] not in self._plan["adopted"]}
-            hindrance, size = self._hindrance(stopping) if stopping else ("", 0)
+            states = self.metadata.states(self._partitions(stopping)) if stopping else {}
+            hindrance, size = self._hindrance(stopping, states) if stopping else ("", 0)
             if not hindrance:
                 break
             if time.time() > self._slice_ends:
                 self._go_on_unless_stalled(hindrance, size)
             time.sleep(max(0.1, time.time() - began))
         self._progress["epochs"] = {str(broker): epochs[broker] for broker in stopping}
+        self._progress["witnesses"] = {str(broker): roll_witnesses.of(broker, states) for broker in stopping}
         self._store.save(self._progress)
         plan = self._plan
         clearance = Clearance(
@@ -87,7 +92,7 @@ class Batch:
         return {"clearance": clearance, "lines": [self._line()]}
 
     def gone(self) -> dict[str, Any]:
-        """Wait for the old registrations to go: a broker that starts and meets its own exits."""
+        """Wait for the old registrations to go, as a broker that meets its own exits, and for Kafka to notice."""
 
         def lingering() -> list[str]:
             old = self._progress["epochs"]
@@ -101,6 +106,8 @@ class Batch:
                     "killed. Look at its log, then run again."
                 )
             self._go_on(f"{some_of(hosts)} to shut down")
+        if not poll(lambda: not self._unnoticed(), self._slice_ends - time.time(), 0.02):
+            self._go_on_unless_stalled(f"the controller to take {some_of(self._unnoticed())} out of the ISRs", None)
         self._progress["stopped_at"] = time.time()
         self._store.save(self._progress)
         return {}
@@ -108,7 +115,7 @@ class Batch:
     def back(self, setbacks: Mapping[str, str], *, look_ahead: bool = False) -> dict[str, Any]:
         """Wait for the batch to register and to catch up, then soak. Slow starters come back as late."""
         if "soak_ends" not in self._resume:
-            if late := self._await_registration(setbacks) or self._await_isrs():
+            if late := self._await_registration(setbacks) or self._await_isrs() or self._await_probation():
                 return {"outcome": "late", "late": late}
             if setbacks:
                 raise MigrationError(f"{_told(setbacks)} It is back in its ISRs, and the roll stops here.")
@@ -130,12 +137,10 @@ class Batch:
         except (StillWaiting, MigrationError):
             return {}
 
-    def _hindrance(self, stopping: set[int]) -> tuple[str, int]:
+    def _hindrance(self, stopping: set[int], states: Mapping[Partition, State]) -> tuple[str, int]:
         """What stands in the way, if anything, and how much of it there is."""
-        partitions = self._partitions(stopping)
         in_files = {int(broker): value for broker, value in self._plan["min_isr_in_files"].items()}
-        rules = self._rules(self.metadata.min_isr({each.topic for each in partitions}, in_files))
-        states = self.metadata.states(partitions)
+        rules = self._rules(self.metadata.min_isr({each.topic for each in states}, in_files))
         live, controller = self.metadata.broker_ids(), self.metadata.controller()
         if controller is None:
             return "Kafka to elect a controller", 1
@@ -152,8 +157,12 @@ class Batch:
                 f"{counted(shared)}. Run again, to plan anew."
             )
         if missing := sorted(set(self._plan["expected"]) - live):
-            return f"broker {some_of(missing)} to register again", len(partitions) + len(missing)
+            return f"broker {some_of(missing)} to register again", len(states) + len(missing)
         return described(obstacles), sum(map(len, obstacles.values()))
+
+    def _unnoticed(self) -> list[str]:
+        witnesses = {int(broker): each for broker, each in self._progress["witnesses"].items()}
+        return [self._hosts[broker] for broker in roll_witnesses.unnoticed(self.metadata, witnesses)]
 
     def _await_registration(self, setbacks: Mapping[str, str]) -> list[str]:
         stopped_at, since = self._progress["stopped_at"], self._resume["since"]
@@ -194,6 +203,9 @@ class Batch:
             poll(lambda: not behind(lagging[:_SAMPLE]), min(2, self._slice_ends - time.time()))  # noqa: B023
             lagging = behind(lagging)
         return []
+
+    def _await_probation(self) -> list[str]:
+        return [] if all(self._progress["witnesses"].values()) else poll(self._unregistered, _PROBATION_SECONDS)
 
     def _closing_lines(self) -> list[str]:
         self._store.stop_file.unlink(missing_ok=True)

@@ -40,7 +40,13 @@ def test_ids_are_distinct_and_above_the_source_wherever_there_is_room():
 
 def test_clusters_get_different_blocks_clear_of_the_source():
     firsts = {ensemble.choose_ids(NEW, [1, 2, 3], f"cluster-{n}")["a"] for n in range(300)}
-    assert firsts == set(range(21, 242, 10))
+    assert firsts == set(range(21, 122, 5))
+
+
+def test_ids_stay_under_128_wherever_five_fit():
+    for highest in range(123):
+        for cluster in range(30):
+            assert max(ensemble.choose_ids(dict.fromkeys("abcde"), [highest], str(cluster)).values()) <= 127
 
 
 def test_usable_ids_are_kept_and_the_gaps_filled():

@@ -74,3 +74,9 @@ def test_drift_is_a_change_to_our_keys_or_to_the_membership():
     written = {"same": "1", "changed": "1", "removed": "1", "restored": None, "absent": None}
     actual = {"same": "1", "changed": "2", "restored": "1", "server.5": "x:1:2", "theirs": "1"}
     assert zoo_cfg.drift(written, actual) == ["changed", "removed", "restored", "server.5"]
+
+
+@pytest.mark.parametrize(("upgrading", "written"), [("false", "false"), ("true", None)])
+def test_local_sessions_are_turned_off_where_no_broker_could_register(upgrading, written):
+    own = {"localSessionsEnabled": "true", "localSessionsUpgradingEnabled": upgrading}
+    assert observing(own).get("localSessionsEnabled") == written

@@ -7,5 +7,6 @@ def waits_end_at_once():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(roll_waits, "SLICE_SECONDS", -1)
         patch.setattr(roll_waits, "_LEAST_PATIENCE_SECONDS", 0)
+        patch.setattr(roll_waits, "_PROBATION_SECONDS", 0)
         patch.setattr(restart, "SLICE_SECONDS", 0.3)
         yield

@@ -20,6 +20,7 @@ class FakeKafka:
     live: set[int]
     replicas: dict[Key, list[int]]
     controller: int | None = 1
+    kraft_epoch: int = -1
     isr: dict[Key, list[int]] = field(default_factory=dict)
     """Full where not given."""
     moving: set[Key] = field(default_factory=set)
@@ -73,7 +74,7 @@ class FakeKafka:
                 yield self.state_znode((topic, number))
 
     def controller_znode(self) -> tuple[str, bytes]:
-        return _znode("/controller", brokerid=self.controller)
+        return _znode("/controller", brokerid=self.controller, kraftControllerEpoch=self.kraft_epoch)
 
     def registration_znode(self, broker: int) -> tuple[str, bytes]:
         return _znode(f"/brokers/ids/{broker}", endpoints=[f"PLAINTEXT://kafka-{broker}.invalid:9092"])

@@ -5,7 +5,7 @@ from pathlib import Path
 from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._host.waiting import StillWaiting
 from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._model.roll_plan import make_plan
 from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._ops.roll_planning import read_cluster
-from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._ops.roll_store import Progress, Store
+from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._ops.roll_store import Store
 from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._ops.roll_waits import Batch, Limits
 from unit.roll.fake_kafka import CLUSTER_ID, FakeKafka, FakeMetadata
 
@@ -55,9 +55,7 @@ class FakeRoll:
         cluster, assigned = read_cluster(self.metadata, in_files)
         self.plan = make_plan(asked, cluster, now)
         self.store = Store(str(directory))
-        zxid = self.metadata.session.last_zxid
-        progress = Progress(plan=self.plan, zookeeper="", zxid=zxid, epochs={}, stopped_at=0, longest_start=0)
-        self.store.begin(progress, assigned)
+        self.store.begin(self.plan, "", self.metadata.session.last_zxid, assigned)
 
     def batch(self, index: int, limits: Limits = PATIENT, **resume) -> Batch:
         """It sees the cluster as it is now."""

@@ -29,6 +29,27 @@ def test_the_canary_is_the_broker_that_would_otherwise_go_alone(plan):
     assert plan()["batches"] == [["b4"], ["b2", "b5"], ["b3", "b6"], ["b1"]]
 
 
+def test_a_broker_with_no_partitions_is_not_the_canary(kafka, plan):
+    kafka.replicas = {key: each for key, each in kafka.replicas.items() if 4 not in each}
+    for cap in (1, 2, 3):
+        batches = plan(max_parallel=cap)["batches"]
+        assert batches[0] != ["b4"]
+        assert len(batches[0]) == 1
+
+
+def test_a_cluster_under_a_kraft_controller_is_refused(kafka, plan):
+    kafka.controller, kafka.kraft_epoch = 3000, 0
+    with pytest.raises(MigrationError, match="migrating to KRaft"):
+        plan()
+
+
+def test_the_risk_of_excusing_a_partition_that_is_out_of_sync_is_told(kafka, plan):
+    kafka.replicas["frail", 0] = [1, 2]
+    assert "unclean" not in str(plan(excused_topics=["frail"])["notes"])
+    kafka.isr["frail", 0] = [1]
+    assert "frail-0. They may go offline, and with unclean" in str(plan(excused_topics=["frail"])["notes"])
+
+
 @pytest.mark.parametrize(("brokers", "cap", "batches"), [(18, 1, 18), (60, 3, 22), (120, 6, 22)])
 def test_the_default_cap_is_a_twentieth(tmp_path, brokers, cap, batches):
     ids = range(1, brokers + 1)

@@ -65,6 +65,31 @@ def test_the_old_registration_must_go(roll):
         roll.batch(0, since=time.time() - 601).gone()
 
 
+def test_after_an_unclean_stop_the_controller_must_notice(kafka, roll):
+    roll.batch(0).clear()
+    kafka.live.discard(CANARY)
+    with pytest.raises(StillWaiting, match="the controller to take b4 out of the ISRs"):
+        roll.batch(0).gone()
+    kafka.stop(CANARY)
+    assert roll.batch(0).gone() == {}
+
+
+def test_a_broker_with_no_isr_to_rejoin_must_stay_registered(kafka, roll, monkeypatch):
+    kafka.replicas = {key: each for key, each in kafka.replicas.items() if CANARY not in each}
+    roll.batch(0).clear()
+    kafka.stop(CANARY)
+    roll.batch(0).gone()
+    batch, looks = roll.batch(0), iter([[], [], ["b4"]])
+    monkeypatch.setattr(batch, "_unregistered", lambda: next(looks))
+    assert batch.back({}) == {"outcome": "late", "late": ["b4"]}
+
+
+@pytest.mark.parametrize("data", [b"", b"{partitions", b"[]", b'{"partitions": [{"topic": "a"}]}'])
+def test_a_request_for_moves_that_kafka_cannot_read_is_passed_over(roll, data):
+    roll.metadata.session.tree[f"{CHROOT}/admin/reassign_partitions"] = data, None
+    assert roll.metadata.topics_with_requested_moves() == set()
+
+
 def test_a_slow_starter_is_handed_back_and_in_the_end_given_up(restarting):
     assert restarting.batch(0, since=0).back({}) == {"outcome": "late", "late": ["b4"]}
     with pytest.raises(MigrationError, match="left running"):

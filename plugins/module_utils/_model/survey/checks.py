@@ -9,7 +9,7 @@ from . import checks_after, checks_before
 from .findings import CONFIRM, RETURNS, Finding
 from .situation import Situation
 
-_ORDER = ("phase1", "phase2", "phase3", "verify", "cleanup")
+_ORDER = ("phase1", "phase2", "phase3", "verify")
 _NO_WAY_BACK = (
     "It has been promoted, so the source's copy is stale and there is no way back. "
     "Run --tags phase3 to finish, then --tags verify."

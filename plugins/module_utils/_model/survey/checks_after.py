@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from typing import Iterator
 
-from .findings import CONFIRM, PROOFS, Finding
+from .findings import PROOFS, Finding
 from .situation import Situation
 
-_LATER = ("verify", "cleanup")
 _REBUILD = "See 'A dest is lost after the promotion' in docs/runbook.md."
 
 
@@ -49,9 +48,9 @@ def _brokers(situation: Situation) -> Iterator[Finding]:
     hosts = situation.hosts
     for name, problem in hosts.unread_brokers.items():
         if not hosts.is_excused(name):
-            yield Finding(name, problem, _LATER if hosts.brokers else ("phase3", CONFIRM, *_LATER))
+            yield Finding(name, problem, ("verify",) if hosts.brokers else ("phase3", *PROOFS))
     for name in hosts.brokers:
-        session, blocks = situation.session_of(name), () if hosts.is_excused(name) else _LATER
+        session, blocks = situation.session_of(name), () if hosts.is_excused(name) else ("verify",)
         if not hosts.names_just_the_dests(name):
             text = f"Its config does not name the dest. Set zookeeper.connect={hosts.dest_connect}, and restart it."
             yield Finding(name, text, blocks)

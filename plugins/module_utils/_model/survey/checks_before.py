@@ -53,7 +53,11 @@ def _source(situation: Situation) -> Iterator[Finding]:
         yield Finding("source", text, _EVERYTHING)
     if kafka := cluster["kafka"]:
         if kafka["in_kraft_migration"]:
-            yield Finding("Kafka", "It is migrating to KRaft. Finish or revert that first.", PHASES)
+            text = (
+                "It is migrating to KRaft. Finish or revert that first. If it has been reverted, and its KRaft "
+                f"controllers are gone, delete the znode {situation.hosts.chroot}/migration."
+            )
+            yield Finding("Kafka", text, PHASES)
         yield from (Finding("Kafka", text, ("phase3",)) for text in kafka["unhealthy"])
 
 

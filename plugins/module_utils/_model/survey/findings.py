@@ -11,7 +11,7 @@ CONFIRM = "confirm"
 RESTORE = "restore"
 
 PHASES = ("preflight", "phase1", "phase2", "phase3")
-PROOFS = (CONFIRM, "verify", "cleanup")
+PROOFS = (CONFIRM, "verify")
 RETURNS = ("rollback", RESTORE)
 
 

@@ -21,7 +21,7 @@ _NOTICEABLE_LOG_BYTES = 8 << 20
 # Only a broker writes these. Before 3.6, the end of its session does not name the registration that went with it.
 _BROKERS_OWN = re.compile(
     r"/(brokers/ids/\d+|brokers/topics/[^/]+/partitions.*|controller(_epoch)?|isr_change_notification/.*"
-    r"|latest_producer_id_block)"
+    r"|latest_producer_id_block|log_dir_event_notification/.*|feature)"
 )
 
 
