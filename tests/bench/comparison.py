@@ -5,7 +5,8 @@ from bench import trees
 from bench.figures import RUNS, seconds_of, spread
 from lab import Lab
 
-ROOTS = {"5,000 znodes": "/bulk/0/0", "50,000 znodes": "/bulk/0"}
+# With one znode, all that is left is the start of Ansible and of the sessions.
+ROOTS = {"1 znode": "/bulk/0/0/0/0", "5,000 znodes": "/bulk/0/0", "50,000 znodes": "/bulk/0"}
 
 
 def run(lab: Lab) -> dict:

@@ -45,16 +45,26 @@ def _profile(cases: dict) -> Rows:
         yield [case, *(_shown(ways, "ours", step) for step in ("severed", "ready", "load", "snapshot"))]
 
 
+def _turns(ways: dict) -> Rows:
+    yield ["", "Runs", "Window", "A broker's gap", "Severed after", "READY after"]
+    for way, seen in ways.items():
+        figures = (_spread(seen[name]) if name in seen else "" for name in ("window", "broker", "severed", "ready"))
+        yield [way, str(seen["window"]["runs"]), *figures]
+
+
 def _sessions(seen: dict) -> Rows:
     yield ["Sessions", "Expired", "Ephemerals left", "Test watches that fired", "Slowest reconnect"]
     yield [str(seen[key]) for key in ("sessions", "expired", "ephemerals", "watches_fired", "slowest_s")]
 
 
 def _comparison(sizes: dict) -> Rows:
-    yield ["Subtree", "`zxid_check`", "Bare walk", "Ours over bare"]
-    for size, each in sizes.items():
-        ratio = each["ours"]["median_s"] / each["bare"]["median_s"]
-        yield [size, _spread(each["ours"]), _spread(each["bare"]), f"{ratio:.2f}x"]
+    yield ["Subtree", "`zxid_check`", "Bare walk", "Ours over bare", "Each less its start"]
+    (smallest, start), *larger = sizes.items()
+    yield [smallest, _spread(start["ours"]), _spread(start["bare"]), "", ""]
+    for size, each in larger:
+        ours, bare = (each[way]["median_s"] for way in ("ours", "bare"))
+        net = (ours - start["ours"]["median_s"]) / (bare - start["bare"]["median_s"])
+        yield [size, _spread(each["ours"]), _spread(each["bare"]), f"{ours / bare:.2f}x", f"{net:.2f}x"]
 
 
 def _commands(commands: dict) -> Rows:
@@ -84,6 +94,8 @@ TABLES = {
     "window": ("window", _window),
     "broker": ("window", _broker),
     "profile": ("window", _profile),
+    "distance": ("distance", _turns),
+    "tls": ("tls", _turns),
     "sessions": ("sessions", _sessions),
     "comparison": ("comparison", _comparison),
     "commands": ("commands", _commands),

@@ -1,5 +1,7 @@
 """The lab after phase 2, with a tree of a given size. One source and one broker leave the cores to the dests."""
 
+import dataclasses
+
 import scenario
 from lab import Lab, Spec
 
@@ -12,18 +14,22 @@ SPEC = Spec(
 )
 
 
-def start_moved(lab: Lab, znodes: int) -> None:
-    name = f"bench-{znodes}"
+def start_moved(
+    lab: Lab, znodes: int, *arguments: str, has_long_log: bool = False, security: tuple[str, ...] = ()
+) -> None:
+    name = "-".join(["bench", str(znodes), *security])
     if lab.has_checkpoint(name):
         lab.restore(name)
-        return
-    lab.reset(SPEC)
-    lab.client.python(_fill, lab.sources[0].address, znodes)
-    scenario.succeed(lab, "phase1,phase2")
-    lab.save(name)
+    else:
+        lab.reset(dataclasses.replace(SPEC, security=security))
+        lab.client.python(_fill, lab.sources[0].address, znodes)
+        scenario.succeed(lab, "phase1,phase2", *arguments)
+        lab.save(name)
+    if has_long_log:
+        _write_long_log(lab)
 
 
-def write_long_log(lab: Lab) -> None:
+def _write_long_log(lab: Lab) -> None:
     lab.client.python(_write_500_mb, lab.sources[0].address)
     for dest in lab.dests:
         lab.client.python("with session(args[0]) as client: client.sync('/')", dest.address)

@@ -6,14 +6,16 @@ import shlex
 import sys
 import time
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 import scenario
 from bench import trees
 from bench.figures import RUNS, spread
-from lab import Host, Lab, containers, engine, in_parallel, wait_until
+from lab import Host, Lab, containers, engine, in_parallel, security, wait_until
 from lab.places import STATE, as_hosts_see
+from matrix.migration import variables
 
 # Each has its znodes, whether its log is long, and whether the controller is 50 ms away.
 CASES = {
@@ -45,17 +47,35 @@ def bare(lab: Lab, _: list[str]) -> None:
 
 def run(lab: Lab) -> Iterator[tuple[str, dict]]:
     for name, (znodes, has_long_log, is_far) in CASES.items():
-        seen = defaultdict(lambda: defaultdict(list))
-        # In turn, so that the machine's moods fall on all alike. A bare restart has no controller to be far from.
-        for way in ((ours, recipe) if is_far else (ours, recipe, bare)) * RUNS:
-            trees.start_moved(lab, znodes)
-            if has_long_log:
-                trees.write_long_log(lab)
-            measured = _once(lab, way, _far_away() if is_far else [])
-            print(name, way.__name__, measured, flush=True)
-            for figure, seconds in measured.items():
-                seen[way.__name__][figure].append(seconds)
-        yield name, {way: {figure: spread(all_) for figure, all_ in each.items()} for way, each in seen.items()}
+        arguments = _far_away() if is_far else []
+        # A bare restart has no controller to be far from.
+        ways = {way.__name__: (way, arguments) for way in ((ours, recipe) if is_far else (ours, recipe, bare))}
+        yield name, _in_turn(lab, partial(trees.start_moved, lab, znodes, has_long_log=has_long_log), ways, RUNS)
+
+
+def by_distance(lab: Lab) -> dict:
+    """With more runs, as the machine's moods are larger than what is looked for."""
+    ways = {"Beside the hosts": (ours, []), "50 ms away": (ours, _far_away())}
+    return _in_turn(lab, partial(trees.start_moved, lab, 1000), ways, 3 * RUNS)
+
+
+def with_tls(lab: Lab) -> dict:
+    files = {f"tls_{name}_file": str(security.CERTIFICATES / f"{name}.pem") for name in ("ca", "cert", "key")}
+    keys = list(variables(**files, tls_key_password=security.PASSWORDS["key"]))
+    start = partial(trees.start_moved, lab, 1000, *keys, security=("tls", "quorum_tls"))
+    return _in_turn(lab, start, {"This collection": (ours, keys), "Bare restart": (bare, [])}, RUNS)
+
+
+def _in_turn(lab: Lab, start: Callable[[], None], ways: dict[str, tuple], runs: int) -> dict:
+    """In turn, so that the machine's moods fall on all alike."""
+    seen = defaultdict(lambda: defaultdict(list))
+    for name in list(ways) * runs:
+        start()
+        measured = _once(lab, *ways[name])
+        print(name, measured, flush=True)
+        for figure, seconds in measured.items():
+            seen[name][figure].append(seconds)
+    return {name: {figure: spread(all_) for figure, all_ in each.items()} for name, each in seen.items()}
 
 
 def _once(lab: Lab, way, arguments: list[str]) -> dict[str, float]:

@@ -57,7 +57,9 @@ class Dest:
     def await_mode(self, modes: Collection[str], timeout: float) -> bool:
         """Wait until it serves in one of these modes; no longer once its process is gone."""
         deadline = time.monotonic() + timeout
-        while not poll(lambda: self.mode() in modes, 1, interval=0.02):
+        # Each TLS handshake takes CPU from a server that is starting.
+        interval = 0.25 if access.current().uses_tls else 0.02
+        while not poll(lambda: self.mode() in modes, 1, interval):
             if time.monotonic() > deadline or not poll(self.install.process, _LAUNCH_SECONDS):
                 return False
         return True
