@@ -19,7 +19,7 @@
       state_dir: "{{ zk_migration_state_dir | default(omit) }}"
       settings: "{{ _zk_migration_roll_settings }}"
       revert: "{{ _zk_migration_roll_is_revert }}"
-      edited_by_others: "{{ zk_migration_roll_edit_tasks is defined }}"
+      edited_by_others: "{{ zk_migration_roll_edit_tasks | default('', true) != '' }}"
       stop_timeout: "{{ zk_migration_roll_stop_timeout }}"
     kafka_ops.zk_migration.kafka_roll_monitor:
       state_dir: "{{ hostvars[_zk_migration_roll_probe].zk_migration_state_dir | default(omit) }}"

@@ -126,22 +126,23 @@ def measure_playbook(brokers: FakeBrokers, restart_seconds: float) -> dict:
 
 
 def projections(large: dict, small: dict) -> dict:
-    """Each placement's real plan, priced with the overheads that were measured. The peers get none."""
+    """Each placement's real plan, and the same playbook with a cap of one and of three, at the measured overheads."""
     # Two runs give the two unknowns of: overhead = brokers * per_broker + batches * per_batch.
     divisor = LARGE * small["batches"] - SMALL * large["batches"]
     per_batch = max(0, (LARGE * small["overhead_s"] - SMALL * large["overhead_s"]) / divisor)
+
+    def seconds(batches: int) -> float:
+        return large["roll_s"] + (batches - large["batches"]) * (RESTART_SECONDS + per_batch)
+
     found = {}
     for name, share in RACKLESS_SHARES.items():
         replicas = placement(LARGE, partitions_for(LARGE), share)
         neighbours = roll_batches.neighbours_in(Partition(*key, tuple(each)) for key, each in replicas.items())
         batches = len(roll_batches.in_order(set(neighbours), neighbours, roll_batches.default_cap(LARGE), 1))
-        seconds = batches * RESTART_SECONDS + large["overhead_s"] + (batches - large["batches"]) * per_batch
-        found[name] = {
-            "batches": batches,
-            "seconds": round(seconds),
-            "against_serial": round(LARGE * RESTART_SECONDS / seconds, 2),
-            "against_three_at_a_time": round(LARGE / 3 * RESTART_SECONDS / seconds, 2),
-        }
+        found[name] = {"batches": batches, "seconds": round(seconds(batches))}
+        for peer, its_batches in {"serial": LARGE, "three_at_a_time": LARGE // 3}.items():
+            found[name][f"against_{peer}"] = round(seconds(its_batches) / seconds(batches), 2)
+            found[name][f"against_{peer}_with_no_overhead"] = round(its_batches * RESTART_SECONDS / seconds(batches), 2)
     return found
 
 

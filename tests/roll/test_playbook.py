@@ -47,7 +47,7 @@ def test_a_paced_roll_is_finished_by_later_runs_and_shows_no_secret(brokers):
     output = roll(brokers, "-vvv", "--diff", roll_settings=settings, roll_max_brokers=1)
     assert "stopped early, as asked, with 5 left" in output
     assert "hunter2" not in output
-    assert "skipping" not in roll(brokers, roll_settings=settings)
+    assert "skipping" not in roll(brokers, roll_settings=settings, roll_edit_tasks="")
     assert "No broker needs a restart" in roll(brokers, roll_settings=settings)
     assert sorted(brokers.stops()) == [1, 2, 3, 4, 5, 6]
     assert "ssl.key.password=hunter2" in brokers.config(1).read_text()

@@ -15,7 +15,7 @@
       max_session_timeout_ms: "{{ zk_migration_max_session_timeout_ms }}"
       seal: "{{ zk_migration_seal | bool }}"
       source_servers: "{{ zk_migration_source_servers }}"
-      has_edit_tasks: "{{ hostvars[_zk_migration_probe].zk_migration_roll_edit_tasks is defined }}"
+      has_edit_tasks: "{{ hostvars[_zk_migration_probe].zk_migration_roll_edit_tasks | default('', true) != '' }}"
   register: _zk_migration
   run_once: true
   delegate_to: "{{ _zk_migration_probe }}"
