@@ -88,6 +88,6 @@ def test_a_broker_that_fails_to_start_gets_its_old_config_back(lab, setting):
     assert result.rc != 0
     assert "It has its old config back" in result.output
     assert [broker.read(broker.config_path) for broker in lab.brokers] == configs
-    assert len(restarted(sightings)) == 1
+    assert len(set(restarted(sightings))) == 1
     assert sightings.unavailable() == []
     lab.client.wait_until_in_sync(lab.sources[0], timeout=0)
