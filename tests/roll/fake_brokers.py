@@ -71,7 +71,7 @@ class FakeBrokers:
             self.client.delete(self.kafka.registration_znode(broker)[0])
             self._processes.pop(broker).communicate()
 
-        self._after(1 / 6, lambda: self._publish(self.kafka.stop(broker)))
+        self._after(1 / 6, lambda: self._publish(map(self.kafka.state_znode, self.kafka.stop(broker))))
         self._after(1 / 3, exit_)
 
     def start(self, broker: int) -> None:
@@ -80,12 +80,16 @@ class FakeBrokers:
             threading.Timer(2, self._processes.pop(broker).communicate).start()
             return
 
-        def register() -> None:
-            self.kafka.live.add(broker)
-            self.client.create(*self.kafka.registration_znode(broker))
+        rejoined: list[tuple[str, bytes]] = []
 
-        self._after(1 / 2, register)
-        self._after(2 / 3, lambda: self._publish(self.kafka.catch_up(broker)))
+        def recover() -> None:
+            """Well ahead, or working these out would make the restart last longer than it is said to."""
+            self.kafka.live.add(broker)
+            rejoined.extend(map(self.kafka.state_znode, self.kafka.catch_up(broker)))
+
+        self._after(1 / 6, recover)
+        self._after(1 / 2, lambda: self.client.create(*self.kafka.registration_znode(broker)))
+        self._after(2 / 3, lambda: self._publish(rejoined))
 
     @contextmanager
     def serving(self) -> Iterator[None]:
@@ -120,8 +124,8 @@ class FakeBrokers:
         argv = ["java", "-c", "read _", "kafka.Kafka", self.config(broker)]
         self._processes[broker] = subprocess.Popen(argv, executable="/bin/sh", stdin=subprocess.PIPE)
 
-    def _publish(self, changed: list) -> None:
-        self._write("set_data", [*map(self.kafka.state_znode, changed), self.kafka.controller_znode()])
+    def _publish(self, states: Iterable[tuple[str, bytes]]) -> None:
+        self._write("set_data", [*states, self.kafka.controller_znode()])
 
     def _write(self, verb: str, znodes: Iterable[tuple[str, bytes]]) -> None:
         left = iter(znodes)
