@@ -55,4 +55,6 @@ def test_the_parents_that_a_stray_broker_makes_again_are_no_late_writes(source, 
     for path in ("brokers/topics", "config/topics/orders"):
         source.client.ensure_path(f"{chroot}/{path}")
     with running_server(zookeeper_jars("3.8.6"), tmp_path, {}) as address, connect([Endpoint.parse(address)]) as dest:
+        dest.client.ensure_path(f"{chroot}/brokers/topics/from-before")
+        assert dest.last_zxid <= cut
         assert list(late_writes.find(source, dest, chroot, cut)) == [f"{chroot}/config/topics/orders was created"]

@@ -17,9 +17,9 @@ def find(source: Session, dest: Session, chroot: str, cut: int) -> Iterator[str]
         touched = [path for path, stat in stats.items() if max(stat.mzxid, stat.pzxid) > cut]
         for path, kept in zip(touched, dest.pipeline(dest.client.exists_async, touched)):
             stat = stats[path]
-            is_kept = kept and (kept.mzxid, kept.mtime) == (stat.mzxid, stat.mtime)
-            # A broker makes these parents again before the seal turns it away.
-            if stat.mzxid > cut and not is_kept and path not in stale:
+            if path in stale and stat.czxid > cut:
+                continue  # A broker makes these parents again before the seal turns it away.
+            if stat.mzxid > cut and not (kept and (kept.mzxid, kept.mtime) == (stat.mzxid, stat.mtime)):
                 yield f"{path} was {'created' if stat.czxid > cut else 'changed'}"
             if stat.pzxid > cut:
                 yield from (

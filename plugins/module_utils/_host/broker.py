@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from pathlib import Path
+from typing import Mapping
 
 from .._model import versions
 from .._model.endpoints import CONNECT
@@ -19,6 +20,11 @@ _NEEDED = (CONNECT, MIN_ISR, _SESSION_TIMEOUT, _TLS, "broker.id", "node.id", "lo
 _JAR = re.compile(r"/kafka_2\.\d+-(\d+)\.(\d+)[^/]*\.jar( \(deleted\))?$")
 
 
+def from_providers(settings: Mapping[str, str | None]) -> list[str]:
+    """The keys that we must read, and whose values only Kafka can look up."""
+    return [key for key in _NEEDED if "${" in (settings.get(key) or "")]
+
+
 class Broker:
     """What a broker's files and command line say, at the moment when this is made."""
 
@@ -28,7 +34,7 @@ class Broker:
         # Kafka takes both "--override a=b" and "--override=a=b", and each with one dash.
         self.overrides = dict(re.findall(r"\0--?override[\0=]([^=\0]+)=?([^\0]*)", "\0".join(argv)))
         self.settings = {**files.read_properties(install.config).values, **self.overrides}
-        if provided := [key for key in _NEEDED if "${" in self.settings.get(key, "")]:
+        if provided := from_providers(self.settings):
             raise MigrationError(
                 f"A config provider gives {', '.join(provided)}, and only Kafka can read it. "
                 f"Write the value itself in {install.config}."

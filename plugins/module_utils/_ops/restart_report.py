@@ -7,7 +7,7 @@ import time
 from typing import Iterator
 
 from .._host import files, service
-from .._host.broker import Broker
+from .._host.broker import Broker, from_providers
 from .._host.install import Install
 from .._model.endpoints import CONNECT, ConnectString
 from .._model.errors import MigrationError
@@ -62,7 +62,9 @@ def _problems(broker: Broker, change: Change) -> Iterator[str]:
     for key in change.settings.keys() & {"broker.id", "node.id"}:
         if change.settings[key] != str(broker.id):
             yield f"a broker cannot change its {key}. Take that out of the settings."
-    if CONNECT in change.settings:
+    if provided := from_providers(change.settings):
+        yield f"later runs could not read {', '.join(provided)} from a config provider. Give the value itself."
+    elif CONNECT in change.settings:
         old, new = (ConnectString.parse(each[CONNECT] or "") for each in (broker.settings, change.settings))
         if broker.process and old.chroot != new.chroot:
             yield f"the new {CONNECT} changes the chroot from {old.chroot or '/'}. Keep the chroot."

@@ -22,7 +22,7 @@ from .roll_store import Store
 
 # How long a start may take before we first look at whether the process still lives.
 _LEAST_PATIENCE_SECONDS = 10
-# Kafka registers before it has finished starting. A broker with no ISR to rejoin is watched for this long.
+# Kafka registers before it has finished starting. A broker not seen to rejoin an ISR is watched for this long.
 _PROBATION_SECONDS = 5
 _SAMPLE = 100
 
@@ -105,6 +105,7 @@ class Batch:
                     f"{some_of(hosts)} did not stop within zk_migration_roll_stop_timeout, and was not "
                     "killed. Look at its log, then run again."
                 )
+            self._resume["advanced_at"] = time.time()
             self._go_on(f"{some_of(hosts)} to shut down")
         if not poll(lambda: not self._unnoticed(), self._slice_ends - time.time(), 0.02):
             self._go_on_unless_stalled(f"the controller to take {some_of(self._unnoticed())} out of the ISRs", None)
@@ -205,7 +206,8 @@ class Batch:
         return []
 
     def _await_probation(self) -> list[str]:
-        return [] if all(self._progress["witnesses"].values()) else poll(self._unregistered, _PROBATION_SECONDS)
+        has_rejoined = all(self._progress["witnesses"].get(str(broker)) for broker in self._hosts)
+        return [] if has_rejoined else poll(self._unregistered, _PROBATION_SECONDS)
 
     def _closing_lines(self) -> list[str]:
         self._store.stop_file.unlink(missing_ok=True)

@@ -156,3 +156,8 @@ def test_an_edit_left_to_others_is_checked(install):
 def test_a_new_chroot_or_id_is_a_problem(install):
     problems = inspect(install, Change({"zookeeper.connect": "new1:2181", "broker.id": "8"}))["problems"]
     assert ["broker.id" in problems[0], "chroot" in problems[1]] == [True, True]
+
+
+def test_a_setting_that_later_runs_could_not_read_is_a_problem(install):
+    [problem] = inspect(install, Change({"min.insync.replicas": "${env:MIN}", "a.password": "${env:P}"}))["problems"]
+    assert "could not read min.insync.replicas from a config provider" in problem

@@ -65,6 +65,13 @@ def test_the_old_registration_must_go(roll):
         roll.batch(0, since=time.time() - 601).gone()
 
 
+def test_a_long_shutdown_is_not_counted_against_the_controller(roll):
+    roll.batch(0).clear()
+    with pytest.raises(StillWaiting, match="to shut down") as waiting:
+        roll.batch(0, advanced_at=0).gone()
+    assert waiting.value.resume["advanced_at"] > 0
+
+
 def test_after_an_unclean_stop_the_controller_must_notice(kafka, roll):
     roll.batch(0).clear()
     kafka.live.discard(CANARY)
@@ -74,8 +81,11 @@ def test_after_an_unclean_stop_the_controller_must_notice(kafka, roll):
     assert roll.batch(0).gone() == {}
 
 
-def test_a_broker_with_no_isr_to_rejoin_must_stay_registered(kafka, roll, monkeypatch):
+@pytest.mark.parametrize("was_down", [False, True])
+def test_a_broker_with_no_isr_to_rejoin_must_stay_registered(kafka, roll, monkeypatch, was_down):
     kafka.replicas = {key: each for key, each in kafka.replicas.items() if CANARY not in each}
+    if was_down:
+        kafka.stop(CANARY)
     roll.batch(0).clear()
     kafka.stop(CANARY)
     roll.batch(0).gone()
