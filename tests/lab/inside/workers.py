@@ -42,7 +42,12 @@ def messages(ready: Callable[[], None], bootstrap: str, topic: str, rate: float)
     run = uuid.uuid4().hex.encode()
     acknowledged: set[int] = set()
     consumed: set[int] = set()
-    common = {"bootstrap.servers": bootstrap, "reconnect.backoff.max.ms": 500}
+    common = {
+        "bootstrap.servers": bootstrap,
+        "reconnect.backoff.max.ms": 500,
+        # A broker that has just started knows no topics, and librdkafka would take ours for deleted.
+        "topic.metadata.propagation.max.ms": 3_600_000,
+    }
     # A request for each message would cost the brokers most of a core.
     producer = Producer(common | {"acks": "all", "linger.ms": 100, "sticky.partitioning.linger.ms": 100})
     consumer = Consumer(common | {"group.id": run.decode(), "auto.offset.reset": "earliest"})
