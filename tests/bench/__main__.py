@@ -10,7 +10,6 @@ from lab.places import CHECKOUT
 PARTS = {
     "window": window.run,
     "distance": lambda lab: window.by_distance(lab).items(),
-    "tls": lambda lab: window.with_tls(lab).items(),
     "sessions": lambda lab: sessions.run(lab).items(),
     "comparison": lambda lab: comparison.run(lab).items(),
     "commands": lambda lab: commands.run(lab).items(),

@@ -45,10 +45,10 @@ def _profile(cases: dict) -> Rows:
         yield [case, *(_shown(ways, "ours", step) for step in ("severed", "ready", "load", "snapshot"))]
 
 
-def _turns(ways: dict) -> Rows:
+def _distance(ways: dict) -> Rows:
     yield ["", "Runs", "Window", "A broker's gap", "Severed after", "READY after"]
     for way, seen in ways.items():
-        figures = (_spread(seen[name]) if name in seen else "" for name in ("window", "broker", "severed", "ready"))
+        figures = (_spread(seen[name]) for name in ("window", "broker", "severed", "ready"))
         yield [way, str(seen["window"]["runs"]), *figures]
 
 
@@ -94,8 +94,7 @@ TABLES = {
     "window": ("window", _window),
     "broker": ("window", _broker),
     "profile": ("window", _profile),
-    "distance": ("distance", _turns),
-    "tls": ("tls", _turns),
+    "distance": ("distance", _distance),
     "sessions": ("sessions", _sessions),
     "comparison": ("comparison", _comparison),
     "commands": ("commands", _commands),

@@ -1,7 +1,5 @@
 """The lab after phase 2, with a tree of a given size. One source and one broker leave the cores to the dests."""
 
-import dataclasses
-
 import scenario
 from lab import Lab, Spec
 
@@ -14,16 +12,14 @@ SPEC = Spec(
 )
 
 
-def start_moved(
-    lab: Lab, znodes: int, *arguments: str, has_long_log: bool = False, security: tuple[str, ...] = ()
-) -> None:
-    name = "-".join(["bench", str(znodes), *security])
+def start_moved(lab: Lab, znodes: int, *, has_long_log: bool = False) -> None:
+    name = f"bench-{znodes}"
     if lab.has_checkpoint(name):
         lab.restore(name)
     else:
-        lab.reset(dataclasses.replace(SPEC, security=security))
+        lab.reset(SPEC)
         lab.client.python(_fill, lab.sources[0].address, znodes)
-        scenario.succeed(lab, "phase1,phase2", *arguments)
+        scenario.succeed(lab, "phase1,phase2")
         lab.save(name)
     if has_long_log:
         _write_long_log(lab)

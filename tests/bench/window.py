@@ -13,9 +13,8 @@ from pathlib import Path
 import scenario
 from bench import trees
 from bench.figures import RUNS, spread
-from lab import Host, Lab, containers, engine, in_parallel, security, wait_until
+from lab import Host, Lab, containers, engine, in_parallel, wait_until
 from lab.places import STATE, as_hosts_see
-from matrix.migration import variables
 
 # Each has its znodes, whether its log is long, and whether the controller is 50 ms away.
 CASES = {
@@ -57,13 +56,6 @@ def by_distance(lab: Lab) -> dict:
     """With more runs, as the machine's moods are larger than what is looked for."""
     ways = {"Beside the hosts": (ours, []), "50 ms away": (ours, _far_away())}
     return _in_turn(lab, partial(trees.start_moved, lab, 1000), ways, 3 * RUNS)
-
-
-def with_tls(lab: Lab) -> dict:
-    files = {f"tls_{name}_file": str(security.CERTIFICATES / f"{name}.pem") for name in ("ca", "cert", "key")}
-    keys = list(variables(**files, tls_key_password=security.PASSWORDS["key"]))
-    start = partial(trees.start_moved, lab, 1000, *keys, security=("tls", "quorum_tls"))
-    return _in_turn(lab, start, {"This collection": (ours, keys), "Bare restart": (bare, [])}, RUNS)
 
 
 def _in_turn(lab: Lab, start: Callable[[], None], ways: dict[str, tuple], runs: int) -> dict:
