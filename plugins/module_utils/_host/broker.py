@@ -84,6 +84,6 @@ class Broker:
                 raise
             except (OSError, MigrationError):
                 continue  # A broker runs on without a disk that has failed.
-            if "broker.id" in meta:
+            if meta.keys() & {"broker.id", "cluster.id"}:
                 return meta
         return {}

@@ -48,7 +48,12 @@ def test_a_failed_disk_is_passed_over(broker, tmp_path):
     assert (found.id, found.cluster_id) == (3, "ours")
 
 
-def test_a_relative_directory_is_the_processs(broker, tmp_path):
+def test_data_that_kraft_formatted_still_names_its_cluster(broker, tmp_path):
+    write_meta(tmp_path / "data", b"version=1\nnode.id=3\ncluster.id=another\n")
+    assert broker().cluster_id == "another"
+
+
+def test_a_relative_directory_starts_from_where_the_broker_runs(broker, tmp_path):
     write_meta(tmp_path / "here")
     assert broker("log.dirs=here", script=":").cluster_id == "ours"
 
