@@ -79,9 +79,11 @@ def test_a_run_that_ends_between_the_edit_and_the_stop_is_finished_by_the_next(l
     assert sightings.unavailable() == []
 
 
-# Kafka trips over the first before it registers, and over the second after.
-@pytest.mark.parametrize("setting", [{"num.io.threads": "many"}, {"authorizer.class.name": "no.such.Authorizer"}])
-def test_a_broker_that_fails_to_start_gets_its_old_config_back(lab, setting):
+@pytest.mark.parametrize(
+    ("setting", "registers_first"),
+    [({"num.io.threads": "many"}, False), ({"authorizer.class.name": "no.such.Authorizer"}, True)],
+)
+def test_a_broker_that_fails_to_start_gets_its_old_config_back(lab, setting, registers_first):
     configs = [broker.read(broker.config_path) for broker in lab.brokers]
     with watching(lab) as sightings:
         result = lab.playbook(*options(setting), playbook=ROLL)
@@ -89,5 +91,6 @@ def test_a_broker_that_fails_to_start_gets_its_old_config_back(lab, setting):
     assert "It has its old config back" in result.output
     assert [broker.read(broker.config_path) for broker in lab.brokers] == configs
     assert len(set(restarted(sightings))) == 1
+    assert (len(restarted(sightings)) > 1) == registers_first
     assert sightings.unavailable() == []
     lab.client.wait_until_in_sync(lab.sources[0], timeout=0)
