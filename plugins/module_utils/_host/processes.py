@@ -10,6 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Iterator
 
+from . import jvm_flags
+
 _START_TIME_FIELD = 19  # of /proc/PID/stat, counted from the state
 
 
@@ -54,9 +56,13 @@ class Process:
             with suppress(FileNotFoundError):
                 yield os.readlink(descriptor)
 
+    def jvm_flags(self) -> list[str]:
+        entries = os.fsdecode((self._proc / "environ").read_bytes()).split("\0")
+        return list(jvm_flags.in_order(self.argv, dict(entry.partition("=")[::2] for entry in entries), self.resolve))
+
     def system_property(self, name: str) -> str | None:
         """The value that a -D flag gives a JVM."""
-        values = [flag.partition("=")[2] for flag in self.argv if flag.startswith(f"-D{name}=")]
+        values = [flag.partition("=")[2] for flag in self.jvm_flags() if flag.startswith(f"-D{name}=")]
         return values[-1] if values else None
 
 

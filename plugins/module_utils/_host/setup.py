@@ -52,11 +52,12 @@ def is_on(settings: Mapping[str, str], process: Process | None, key: str) -> boo
 
 
 def heap_bytes(process: Process) -> int | None:
-    limits = re.findall(r"\0-(?:Xmx|XX:MaxHeapSize=)(\d+)([kmgt]?)\b", "\0".join(process.argv), re.IGNORECASE)
+    flags = process.jvm_flags()
+    limits = re.findall(r"\0-(?:Xmx|XX:MaxHeapSize=)(\d+)([kmgt]?)\b", "\0".join(["", *flags]), re.IGNORECASE)
     if limits:
         number, unit = limits[-1]
         return int(number) << 10 * " kmgt".index(unit.lower() or " ")
-    is_default = not any("RAM" in flag for flag in process.argv)
+    is_default = not any("RAM" in flag for flag in flags)
     return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 4 if is_default else None
 
 
