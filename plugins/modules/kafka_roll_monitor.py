@@ -30,8 +30,7 @@ options:
     choices:
       plan: Read the whole cluster, and return the batches or fail with every reason against a roll.
       clear: Wait until every partition can spare O(batch).
-      gone: Wait until its brokers' old registrations have gone.
-      back: Wait until they are registered and in all their ISRs, and then for O(soak).
+      back: Wait until its brokers are registered and in all their ISRs, and then for O(soak).
   request:
     description: For V(plan), what M(kafka_ops.zk_migration.kafka_roll_request) returned.
     type: dict
@@ -60,10 +59,6 @@ options:
     description: Seconds to wait after each batch but the last.
     type: int
     default: 0
-  stop_timeout:
-    description: Seconds to wait for a shutdown.
-    type: int
-    default: 1800
   start_timeout:
     description: Seconds to wait for a running broker to register.
     type: int
@@ -102,7 +97,7 @@ batches:
   elements: list
   sample: [[broker4], [broker2, broker5], [broker3, broker6], [broker1]]
 clearance:
-  description: What M(kafka_ops.zk_migration.kafka_rolling_restart) needs in order to stop these brokers.
+  description: What M(kafka_ops.zk_migration.kafka_rolling_restart) needs in order to stop and start these brokers.
   returned: for O(step=clear)
   type: dict
 outcome:
@@ -141,7 +136,7 @@ ARGUMENT_SPEC: dict[str, Any] = {
     **RUN_ID,
     **KAZOO,
     **RESUME,
-    "step": {"type": "str", "required": True, "choices": ["plan", "clear", "gone", "back"]},
+    "step": {"type": "str", "required": True, "choices": ["plan", "clear", "back"]},
     "request": {"type": "dict"},
     "zookeeper": {"type": "str"},
     "plan_id": {"type": "float"},
@@ -150,13 +145,12 @@ ARGUMENT_SPEC: dict[str, Any] = {
     "look_ahead": {"type": "bool", "default": False},
     "ahead": {"type": "dict"},
     "soak": {"type": "int", "default": 0},
-    "stop_timeout": {"type": "int", "default": 1800},
     "start_timeout": {"type": "int", "default": 1800},
     "stall_timeout": {"type": "int", "default": 1800},
 }
 REQUIRED = [
     ("step", "plan", ["request", "zookeeper"]),
-    *(("step", step, ["plan_id", "batch"]) for step in ("clear", "gone", "back")),
+    *(("step", step, ["plan_id", "batch"]) for step in ("clear", "back")),
 ]
 
 
@@ -167,11 +161,11 @@ def take_step(module: AnsibleModule) -> dict[str, Any]:
         return plan_roll(options["request"], options["zookeeper"], store, check_mode=module.check_mode)
     if module.check_mode:
         return {}
-    limits = Limits(*(options[name] for name in ("stop_timeout", "start_timeout", "stall_timeout", "soak")))
+    limits = Limits(*(options[name] for name in ("start_timeout", "stall_timeout", "soak")))
     batch = Batch(store, options["plan_id"], options["batch"], limits, options["resume"])
     if options["step"] == "back":
         return batch.run(lambda: batch.back(options["setbacks"], look_ahead=options["look_ahead"]))
-    return batch.run(batch.clear if options["step"] == "clear" else batch.gone)
+    return batch.run(batch.clear)
 
 
 def main() -> None:

@@ -21,6 +21,7 @@ author:
 extends_documentation_fragment:
   - kafka_ops.zk_migration._options
   - kafka_ops.zk_migration._options.install
+  - kafka_ops.zk_migration._options.kazoo
   - kafka_ops.zk_migration._options.resume
 options:
   step:
@@ -31,7 +32,7 @@ options:
       inspect: Change nothing, and return RV(broker).
       prepare: Back the config up, before other tasks edit it.
       stop: Back up and edit the config, and ask the broker to stop.
-      start: Wait for the process to exit, and start the broker.
+      start: Wait for the process to exit and for ZooKeeper to show the broker gone, and start it.
       watch: If the broker has exited since its start, start it with the old config.
   settings:
     description:
@@ -53,10 +54,10 @@ options:
     type: bool
     default: false
   clearance:
-    description: For V(stop), what the monitor's V(clear) step has just returned.
+    description: For V(stop) and V(start), what the monitor's V(clear) step has just returned.
     type: dict
   stop_timeout:
-    description: Seconds after which V(start) gives up waiting for the old process, and leaves it alone.
+    description: Seconds that V(start) waits for the old process, which it never kills, and then for ZooKeeper.
     type: int
     default: 1800
 """
@@ -78,6 +79,7 @@ EXAMPLES = r"""
 - name: Start it again
   kafka_ops.zk_migration.kafka_rolling_restart:
     step: start
+    clearance: "{{ cleared.clearance }}"
 """
 
 RETURN = r"""
@@ -106,7 +108,7 @@ from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._entry import INSTALL, RESUME, run_module
+from ..module_utils._entry import INSTALL, KAZOO, RESUME, run_module
 from ..module_utils._host.install import KAFKA, Install
 from ..module_utils._ops import restart
 from ..module_utils._ops.restart_config import Change
@@ -114,6 +116,7 @@ from ..module_utils._ops.restart_report import inspect
 
 ARGUMENT_SPEC: dict[str, Any] = {
     **INSTALL,
+    **KAZOO,
     **RESUME,
     "step": {
         "type": "str",
@@ -130,14 +133,18 @@ ARGUMENT_SPEC: dict[str, Any] = {
 
 
 def take_step(module: AnsibleModule) -> dict[str, Any]:
-    options = module.params
-    install = Install.discover(KAFKA, options)
+    install = Install.discover(KAFKA, module.params)
+    with restart.turn(install.journal):
+        return _take_step(install, module.params, check_mode=module.check_mode)
+
+
+def _take_step(install: Install, options: dict[str, Any], *, check_mode: bool) -> dict[str, Any]:
     settings = json.loads(options["settings_json"]) if options["settings_json"] else options["settings"]
     change = Change(settings, options["revert"], options["edited_by_others"])
     step = options["step"]
     if step == "inspect":
         return {"broker": inspect(install, change)}
-    if module.check_mode:
+    if check_mode:
         return {"changed": step != "watch"}
     if step == "prepare":
         restart.prepare(install, change)
@@ -145,14 +152,24 @@ def take_step(module: AnsibleModule) -> dict[str, Any]:
     if step == "stop":
         restart.stop(install, change, **options["clearance"])
         return {"changed": True}
-    changed = restart.start(install, options["stop_timeout"]) if step == "start" else restart.watch(install)
+    changed = _start(install, options) if step == "start" else restart.watch(install)
     if changed:
         restart.check_overrides(install, change)
     return {"changed": changed, "setback": restart.setback(install.journal)}
 
 
+def _start(install: Install, options: dict[str, Any]) -> bool:
+    departure, timeout = options["clearance"].get("departure"), options["stop_timeout"]
+    if not departure:
+        return restart.start(install, timeout)
+    # Here, to spare the other steps the import of ZooKeeper's client.
+    from ..module_utils._ops import roll_departure
+
+    return restart.start(install, timeout, lambda: roll_departure.wait(departure, install, timeout, options["resume"]))
+
+
 def main() -> None:
-    run_module(take_step, ARGUMENT_SPEC, required_if=[("step", "stop", ["clearance"])])
+    run_module(take_step, ARGUMENT_SPEC, required_if=[("step", step, ["clearance"]) for step in ("stop", "start")])
 
 
 if __name__ == "__main__":

@@ -93,6 +93,15 @@ def test_when_one_stop_fails_the_rest_of_the_batch_is_started_again(brokers):
     assert "num.io.threads" not in brokers.config(5).read_text()
 
 
+def test_a_slow_shutdown_keeps_no_other_broker_down(brokers, tmp_path):
+    started, pipe = tmp_path / "started", tmp_path / "commands"
+    held_up = f"timeout 60 sh -c 'until test -e {started}; do sleep 0.05; done'; echo stop 2 > {pipe}"
+    set_host_variables(brokers, "b2", zk_migration_broker_stop_command=held_up)
+    set_host_variables(brokers, "b5", zk_migration_broker_start_command=f"echo start 5 > {pipe}; touch {started}")
+    roll(brokers, roll_max_brokers=3)
+    assert brokers.events[2:] == [("stop", 5), ("start", 5), ("stop", 2), ("start", 2)]
+
+
 def test_an_unreachable_host_stops_the_roll_unless_it_is_excused(brokers):
     set_host_variables(
         brokers, "b1", ansible_connection="ssh", ansible_host="127.0.0.1", ansible_ssh_executable=unreachable(brokers)

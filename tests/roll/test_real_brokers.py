@@ -51,7 +51,7 @@ def test_brokers_restart_in_pairs_between_the_canary_and_the_controller(lab):
     assert all("queued.max.requests=501" in broker.read(broker.config_path) for broker in lab.brokers)
 
 
-@pytest.mark.parametrize("task", ["Wait for the shutdown", "Wait until the batch is back"])
+@pytest.mark.parametrize("task", ["Start Kafka once it has shut down", "Wait until the batch is back"])
 def test_a_killed_run_is_finished_by_the_next(lab, task):
     arguments = options()
     with watching(lab) as sightings:
@@ -77,6 +77,25 @@ def test_a_run_that_ends_between_the_edit_and_the_stop_is_finished_by_the_next(l
     assert result.rc == 0, result.output
     assert restarted(sightings) == [1, 2, 3, 4, 5, 6]
     assert sightings.unavailable() == []
+
+
+def test_a_broker_that_is_killed_starts_only_once_the_controller_has_noticed(lab):
+    # The stop keeps systemd from starting it again by itself.
+    killed = {
+        "zk_migration_broker_stop_command": "systemctl kill --signal=KILL kafka; systemctl stop kafka",
+        "zk_migration_broker_start_command": "systemctl restart kafka",
+    }
+    with watching(lab) as sightings:
+        result = lab.playbook(*options(max_brokers=1), "-e", json.dumps(killed), playbook=ROLL)
+    assert result.rc == 0, result.output
+    [canary] = restarted(sightings)
+    assert f"the registration of broker {canary} to go. 0 done, 1 in flight" in result.output
+    *_, registered = (each for each in sightings.events if each["kind"] == "broker" and each["name"] == canary)
+    partitions = [each for each in sightings.events if each["kind"] == "partition"]
+    before = {each["name"]: each["state"]["isr"] for each in partitions if each["time"] < registered["time"]}
+    assert not any(canary in isr for isr in before.values())
+    assert sightings.unavailable() == []
+    lab.client.wait_until_in_sync(lab.sources[0], timeout=0)
 
 
 @pytest.mark.parametrize(

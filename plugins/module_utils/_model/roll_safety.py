@@ -8,6 +8,8 @@ from typing import AbstractSet, Mapping
 
 from .partitions import NO_LEADER, MinIsr, Partition, State, counted
 
+_ENOUGH_WITNESSES = 5
+
 
 class Obstacle(Enum):
     SHARED = "that two brokers of the batch share"
@@ -75,6 +77,20 @@ class Rules:
             broker in batch and (broker not in state.isr or state.leader == NO_LEADER) for broker in partition.replicas
         )
         return is_behind and not partition.is_moving and not partition.is_among(self.written_off)
+
+
+def witnesses(broker: int, states: Mapping[Partition, State]) -> dict[str, int]:
+    """A few partitions whose ISR the broker must leave when it stops. The last member of an ISR stays in it.
+
+    They are of several topics, as the controller neglects one that is being deleted.
+    """
+    found: dict[str, int] = {}
+    for partition, state in states.items():
+        if broker in state.isr and len(state.isr) > 1:
+            found[partition.topic] = partition.number
+            if len(found) == _ENOUGH_WITNESSES:
+                break
+    return found
 
 
 def described(obstacles: Mapping[Obstacle, list[Partition]]) -> str:

@@ -5,8 +5,11 @@ A restart is `restarting` (the config is backed up), `stopping`, and then `start
 
 from __future__ import annotations
 
+import fcntl
+import os
 import time
-from typing import Any, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import Any, Callable, Iterator, Sequence
 
 from .._host import files
 from .._host.broker import Broker
@@ -23,6 +26,17 @@ STAGES = ("restarting", "stopping", "started", "abandoned")
 # A stop script that cannot do its job says so at once. One that waits for the broker is left to it.
 _STOP_COMMAND_SECONDS = 1
 _LAUNCH_SECONDS = 30
+
+
+@contextmanager
+def turn(journal: Journal) -> Iterator[None]:
+    """One step at a time on a host: that of a killed run lives on, and may yet start the broker."""
+    with ExitStack() as stack:
+        if journal.directory.is_dir():
+            descriptor = os.open(journal.directory, os.O_RDONLY)
+            stack.callback(os.close, descriptor)
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
 
 
 def is_interrupted(journal: Journal) -> bool:
@@ -66,8 +80,8 @@ def stop(install: Install, change: Change, **details: Any) -> None:
         raise
 
 
-def start(install: Install, stop_timeout: float) -> bool:
-    """Start the broker once its old process has gone. False if there is no restart to finish."""
+def start(install: Install, stop_timeout: float, await_departure: Callable[[], None] = lambda: None) -> bool:
+    """Start the broker once its old process has gone, from the cluster too. False if there is no restart to finish."""
     stopping = install.journal.last(*STAGES)
     if not stopping or stopping["event"] != "stopping":
         return False
@@ -79,9 +93,11 @@ def start(install: Install, stop_timeout: float) -> bool:
             )
         raise StillWaiting("Waiting for Kafka's process to exit.")
     try:
-        _launch(install)
+        await_departure()
     except MigrationError as error:
-        _fall_back(install, str(error))
+        _launch_or_fall_back(install)
+        raise MigrationError(f"{error} Kafka was started all the same, and the roll stops here.") from None
+    _launch_or_fall_back(install)
     return True
 
 
@@ -122,6 +138,13 @@ def _ask_to_stop(install: Install) -> None:
         command.finish()
     else:
         install.journal.record("stopping", process=identity(process), command=identity(command.process()))
+
+
+def _launch_or_fall_back(install: Install) -> None:
+    try:
+        _launch(install)
+    except MigrationError as error:
+        _fall_back(install, str(error))
 
 
 def _launch(install: Install, setback: str | None = None) -> None:

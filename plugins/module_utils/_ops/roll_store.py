@@ -12,16 +12,14 @@ from .._client.roll_metadata import Metadata
 from .._model.errors import MigrationError
 from .._model.partitions import Partition
 from .._model.roll_types import Plan
-from .roll_witnesses import Witnesses
 
 
 class Progress(TypedDict):
     plan: Plan
     zookeeper: str
     zxid: int  # the placement is at least as new as this
-    epochs: dict[str, int]  # the batch's registrations when it was cleared
-    witnesses: dict[str, Witnesses]  # of each of those brokers
-    stopped_at: float
+    rejoining: list[str]  # the batch's hosts that have an ISR to leave and to rejoin
+    started_at: float | None  # the batch, once that is known
     longest_start: float
 
 
@@ -42,9 +40,7 @@ class Store:
         self._directory.mkdir(mode=0o700, parents=True)
         for broker in plan["ids"].values():
             self._placement(broker).write_text(f"[{','.join(held[broker])}]")
-        self.save(
-            Progress(plan=plan, zookeeper=zookeeper, zxid=zxid, epochs={}, witnesses={}, stopped_at=0, longest_start=0)
-        )
+        self.save(Progress(plan=plan, zookeeper=zookeeper, zxid=zxid, rejoining=[], started_at=None, longest_start=0))
 
     def save(self, progress: Progress) -> None:
         partial = self._progress.with_suffix(".partial")

@@ -1,4 +1,4 @@
-"""The waits around one batch: until it may stop, until it is gone, and until it is back."""
+"""The waits around one batch: until it may stop, and until it is back."""
 
 from __future__ import annotations
 
@@ -14,10 +14,9 @@ from .._model.errors import MigrationError
 from .._model.partitions import MinIsr, Partition, State, counted
 from .._model.roll_plan import imbalance
 from .._model.roll_progress import progress_line
-from .._model.roll_safety import Obstacle, Rules, described
-from .._model.roll_types import Clearance
+from .._model.roll_safety import Obstacle, Rules, described, witnesses
+from .._model.roll_types import Clearance, Departure
 from .._model.wording import some_of
-from . import roll_witnesses
 from .roll_store import Store
 
 # How long a start may take before we first look at whether the process still lives.
@@ -29,7 +28,6 @@ _SAMPLE = 100
 
 @dataclass(frozen=True)
 class Limits:
-    stop_timeout: float
     start_timeout: float
     stall_timeout: float
     soak: float
@@ -71,47 +69,27 @@ class Batch:
             began = time.time()
             epochs = self._epochs()
             stopping = {broker for broker in epochs if self._hosts[broker] not in self._plan["adopted"]}
-            states = self.metadata.states(self._partitions(stopping)) if stopping else {}
-            hindrance, size = self._hindrance(stopping, states) if stopping else ("", 0)
+            states, hindrance, size = self._check(stopping)
             if not hindrance:
                 break
             if time.time() > self._slice_ends:
                 self._go_on_unless_stalled(hindrance, size)
             time.sleep(max(0.1, time.time() - began))
-        self._progress["epochs"] = {str(broker): epochs[broker] for broker in stopping}
-        self._progress["witnesses"] = {str(broker): roll_witnesses.of(broker, states) for broker in stopping}
+        departures = {self._hosts[broker]: self._departure(broker, epochs[broker], states) for broker in stopping}
+        self._progress["rejoining"] = [host for host, each in departures.items() if each["witnesses"]]
+        self._progress["started_at"] = None
         self._store.save(self._progress)
         plan = self._plan
         clearance = Clearance(
             hosts=list(self._hosts.values()),
+            departures=departures,
+            progress=self._line(),
             adopted=plan["adopted"],
             excused_down=plan["excused_down"],
             roll=plan["roll"],
             excused=plan["excused_brokers"] + plan["excused_topics"],
         )
-        return {"clearance": clearance, "lines": [self._line()]}
-
-    def gone(self) -> dict[str, Any]:
-        """Wait for the old registrations to go, as a broker that meets its own exits, and for Kafka to notice."""
-
-        def lingering() -> list[str]:
-            old = self._progress["epochs"]
-            return [self._hosts[id_] for id_, epoch in self._epochs().items() if epoch == old.get(str(id_))]
-
-        poll(lambda: not lingering(), SLICE_SECONDS, 0.02)
-        if hosts := lingering():
-            if time.time() - self._resume["since"] > self._limits.stop_timeout:
-                raise MigrationError(
-                    f"{some_of(hosts)} did not stop within zk_migration_roll_stop_timeout, and was not "
-                    "killed. Look at its log, then run again."
-                )
-            self._resume["advanced_at"] = time.time()
-            self._go_on(f"{some_of(hosts)} to shut down")
-        if not poll(lambda: not self._unnoticed(), self._slice_ends - time.time(), 0.02):
-            self._go_on_unless_stalled(f"the controller to take {some_of(self._unnoticed())} out of the ISRs", None)
-        self._progress["stopped_at"] = time.time()
-        self._store.save(self._progress)
-        return {}
+        return {"clearance": clearance, "lines": [clearance["progress"]]}
 
     def back(self, setbacks: Mapping[str, str], *, look_ahead: bool = False) -> dict[str, Any]:
         """Wait for the batch to register and to catch up, then soak. Slow starters come back as late."""
@@ -138,10 +116,17 @@ class Batch:
         except (StillWaiting, MigrationError):
             return {}
 
-    def _hindrance(self, stopping: set[int], states: Mapping[Partition, State]) -> tuple[str, int]:
-        """What stands in the way, if anything, and how much of it there is."""
+    def _check(self, stopping: set[int]) -> tuple[Mapping[Partition, State], str, int]:
+        """Their partitions' states, what stands in the way if anything does, and how much of it there is."""
+        if not stopping:
+            return {}, "", 0
+        partitions = self._partitions(stopping)
         in_files = {int(broker): value for broker, value in self._plan["min_isr_in_files"].items()}
-        rules = self._rules(self.metadata.min_isr({each.topic for each in states}, in_files))
+        rules = self._rules(self.metadata.min_isr({each.topic for each in partitions}, in_files))
+        states = self.metadata.states(partitions)
+        return (states, *self._hindrance(stopping, states, rules))
+
+    def _hindrance(self, stopping: set[int], states: Mapping[Partition, State], rules: Rules) -> tuple[str, int]:
         live, controller = self.metadata.broker_ids(), self.metadata.controller()
         if controller is None:
             return "Kafka to elect a controller", 1
@@ -161,28 +146,33 @@ class Batch:
             return f"broker {some_of(missing)} to register again", len(states) + len(missing)
         return described(obstacles), sum(map(len, obstacles.values()))
 
-    def _unnoticed(self) -> list[str]:
-        witnesses = {int(broker): each for broker, each in self._progress["witnesses"].items()}
-        return [self._hosts[broker] for broker in roll_witnesses.unnoticed(self.metadata, witnesses)]
+    def _departure(self, broker: int, epoch: int, states: Mapping[Partition, State]) -> Departure:
+        # The address that serves this host may not serve the broker's: it can be localhost.
+        ours = ConnectString.parse(self._progress["zookeeper"])
+        own = ConnectString.parse(self._plan["zookeepers"][self._hosts[broker]])
+        address = ours._replace(endpoints=ours.endpoints + own.endpoints)
+        return Departure(id=broker, epoch=epoch, witnesses=witnesses(broker, states), zookeeper=str(address))
 
     def _await_registration(self, setbacks: Mapping[str, str]) -> list[str]:
-        stopped_at, since = self._progress["stopped_at"], self._resume["since"]
+        since = self._resume["since"]
+        started_at = self._progress["started_at"] = self._progress["started_at"] or since
+        self._store.save(self._progress)
         # Looking at the processes takes a task on each host, so do it only when a start is slower than usual.
-        usual_ends = stopped_at + 1.5 * self._progress["longest_start"]
-        patience_ends = max(usual_ends, since + max(_LEAST_PATIENCE_SECONDS, (since - stopped_at) / 2))
+        usual_ends = started_at + 1.5 * self._progress["longest_start"]
+        patience_ends = max(usual_ends, since + max(_LEAST_PATIENCE_SECONDS, (since - started_at) / 2))
         poll(lambda: not self._unregistered(), min(patience_ends, self._slice_ends) - time.time(), 0.02)
         if not (late := self._unregistered()):
             if "fewest" not in self._resume:
                 self._resume["advanced_at"] = time.time()
-                self._progress["longest_start"] = max(self._progress["longest_start"], time.time() - stopped_at)
+                self._progress["longest_start"] = max(self._progress["longest_start"], time.time() - started_at)
                 self._store.save(self._progress)
             return []
-        if since - stopped_at > self._limits.start_timeout:
+        if since - started_at > self._limits.start_timeout:
             raise MigrationError(
                 f"{_told(setbacks)} {some_of(late)} did not register within zk_migration_roll_start_timeout. "
                 "It may be recovering its logs, so it was left running. Look, then run again.".strip()
             )
-        if time.time() < min(patience_ends, stopped_at + self._limits.start_timeout):
+        if time.time() < min(patience_ends, started_at + self._limits.start_timeout):
             self._go_on(f"{some_of(late)} to register")
         return late
 
@@ -206,7 +196,7 @@ class Batch:
         return []
 
     def _await_probation(self) -> list[str]:
-        has_rejoined = all(self._progress["witnesses"].get(str(broker)) for broker in self._hosts)
+        has_rejoined = all(host in self._progress["rejoining"] for host in self._hosts.values())
         return [] if has_rejoined else poll(self._unregistered, _PROBATION_SECONDS)
 
     def _closing_lines(self) -> list[str]:

@@ -13,25 +13,21 @@
       kafka_ops.zk_migration.kafka_rolling_restart:
         step: stop
         clearance: "{{ _zk_migration_roll_cleared.clearance }}"
-
-    - name: Wait for the shutdown
-      kafka_ops.zk_migration.kafka_roll_monitor:
-        step: gone
-      delegate_to: "{{ _zk_migration_roll_probe }}"
-      run_once: true
   rescue:
     - name: Start whichever brokers did stop
       kafka_ops.zk_migration.kafka_rolling_restart:
         step: start
+        clearance: "{{ _zk_migration_roll_cleared.clearance }}"
 
     - name: End the roll
       ansible.builtin.fail:
         msg: The batch could not be stopped, for the reason above. Mend that, and run again.
       run_once: true
 
-- name: Start Kafka
+- name: Start Kafka once it has shut down
   kafka_ops.zk_migration.kafka_rolling_restart:
     step: start
+    clearance: "{{ _zk_migration_roll_cleared.clearance }}"
   register: _zk_migration_roll_started
 
 - name: Wait for the batch

@@ -9,7 +9,7 @@ from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._ops.roll_s
 from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._ops.roll_waits import Batch, Limits
 from unit.roll.fake_kafka import CLUSTER_ID, FakeKafka, FakeMetadata
 
-PATIENT = Limits(stop_timeout=600, start_timeout=600, stall_timeout=600, soak=0)
+PATIENT = Limits(start_timeout=600, stall_timeout=600, soak=0)
 
 
 def report(broker: int, **differences) -> dict:
@@ -55,7 +55,7 @@ class FakeRoll:
         cluster, assigned = read_cluster(self.metadata, in_files)
         self.plan = make_plan(asked, cluster, now)
         self.store = Store(str(directory))
-        self.store.begin(self.plan, "", self.metadata.session.last_zxid, assigned)
+        self.store.begin(self.plan, "localhost:2181/kafka", self.metadata.session.last_zxid, assigned)
 
     def batch(self, index: int, limits: Limits = PATIENT, **resume) -> Batch:
         """It sees the cluster as it is now."""

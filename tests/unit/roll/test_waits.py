@@ -26,7 +26,6 @@ def restarting(kafka, roll):
     """The roll, with its canary stopped."""
     roll.batch(0).clear()
     kafka.stop(CANARY)
-    roll.batch(0).gone()
     return roll
 
 
@@ -57,30 +56,6 @@ def test_a_newer_plan_ends_an_older_run(kafka, roll, tmp_path):
         roll.batch(0)
 
 
-def test_the_old_registration_must_go(roll):
-    roll.batch(0).clear()
-    with pytest.raises(StillWaiting, match="b4 to shut down"):
-        roll.batch(0).gone()
-    with pytest.raises(MigrationError, match="was not killed"):
-        roll.batch(0, since=time.time() - 601).gone()
-
-
-def test_a_long_shutdown_is_not_counted_against_the_controller(roll):
-    roll.batch(0).clear()
-    with pytest.raises(StillWaiting, match="to shut down") as waiting:
-        roll.batch(0, advanced_at=0).gone()
-    assert waiting.value.resume["advanced_at"] > 0
-
-
-def test_after_an_unclean_stop_the_controller_must_notice(kafka, roll):
-    roll.batch(0).clear()
-    kafka.live.discard(CANARY)
-    with pytest.raises(StillWaiting, match="the controller to take b4 out of the ISRs"):
-        roll.batch(0).gone()
-    kafka.stop(CANARY)
-    assert roll.batch(0).gone() == {}
-
-
 @pytest.mark.parametrize("was_down", [False, True])
 def test_a_broker_with_no_isr_to_rejoin_must_stay_registered(kafka, roll, monkeypatch, was_down):
     kafka.replicas = {key: each for key, each in kafka.replicas.items() if CANARY not in each}
@@ -88,7 +63,6 @@ def test_a_broker_with_no_isr_to_rejoin_must_stay_registered(kafka, roll, monkey
         kafka.stop(CANARY)
     roll.batch(0).clear()
     kafka.stop(CANARY)
-    roll.batch(0).gone()
     batch, looks = roll.batch(0), iter([[], [], ["b4"]])
     monkeypatch.setattr(batch, "_unregistered", lambda: next(looks))
     assert batch.back({}) == {"outcome": "late", "late": ["b4"]}
@@ -101,9 +75,18 @@ def test_a_request_for_moves_that_kafka_cannot_read_is_passed_over(roll, data):
 
 
 def test_a_slow_starter_is_handed_back_and_in_the_end_given_up(restarting):
-    assert restarting.batch(0, since=0).back({}) == {"outcome": "late", "late": ["b4"]}
+    assert restarting.batch(0, since=time.time() - 601).back({}) == {"outcome": "late", "late": ["b4"]}
     with pytest.raises(MigrationError, match="left running"):
-        restarting.batch(0, replace(PATIENT, start_timeout=0)).back({})
+        restarting.batch(0).back({})
+
+
+def test_each_batchs_start_is_timed_afresh(kafka, restarting):
+    kafka.live.add(CANARY)
+    kafka.catch_up(CANARY)
+    restarting.batch(0, since=time.time() - 601).back({}, look_ahead=True)
+    kafka.stop(2)
+    with pytest.raises(StillWaiting, match="b2 to register"):
+        restarting.batch(1).back({})
 
 
 def test_a_catch_up_may_take_any_time_while_it_makes_progress(kafka, restarting):
