@@ -27,6 +27,7 @@
       plan_id: "{{ _zk_migration_roll_plan.plan_id | default(omit) }}"
       batch: "{{ ansible_play_batch }}"
       soak: "{{ zk_migration_roll_soak }}"
+      stop_timeout: "{{ zk_migration_roll_stop_timeout }}"
       start_timeout: "{{ zk_migration_roll_start_timeout }}"
       stall_timeout: "{{ zk_migration_roll_stall_timeout }}"
   tasks:

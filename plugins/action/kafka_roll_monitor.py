@@ -12,7 +12,6 @@ _FRESH_SECONDS = 2
 
 class ActionModule(KazooAction):
     def perform(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
-        args["setbacks"] = {host: text for host, text in args.get("setbacks", {}).items() if text}
         ahead = args.pop("ahead", None)
         if args.get("step") == "clear" and ahead and _stands(ahead, args.get("batch", ())):
             result = {"changed": False, "clearance": ahead["clearance"], "lines": ahead["lines"]}

@@ -11,36 +11,27 @@ from ..plugin_utils._remote import KazooAction
 
 
 class ActionModule(KazooAction):
-    _progress = ""
-    _asks_zookeeper = False
-
     def perform(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
-        host, step = task_vars["inventory_hostname"], args.get("step")
+        host = task_vars["inventory_hostname"]
         if settings := args.pop("settings", None):
             if not isinstance(settings, dict):
                 raise AnsibleActionFail("The settings must be a dictionary, such as {num.io.threads: 16}.")
             # As one string: no_log on a dictionary would blot every "1" and "true" out of the result.
             args["settings_json"] = json.dumps({key: _spelt(value) for key, value in settings.items()})
-        if (clearance := args.get("clearance")) is None:
-            return self.call_module(args, task_vars)
-        if host not in clearance.get("hosts", ()):
-            raise AnsibleActionFail(f"The clearance is not for {host}. Get one from kafka_roll_monitor.")
-        self._progress = clearance["progress"]
-        if step == "start":
-            self._asks_zookeeper = host in clearance["departures"]
-            share = {"departure": clearance["departures"].get(host)}
-        elif host in clearance["adopted"]:
-            return {"changed": False}
-        else:
-            was_down = host in clearance["excused_down"]
-            share = {"roll": clearance["roll"], "excused": clearance["excused"], "was_down": was_down}
-        return self.call_module({**args, "clearance": share}, task_vars)
+        if args.get("step") == "stop" and (clearance := args.get("clearance")) is not None:
+            if host not in clearance.get("hosts", ()):
+                raise AnsibleActionFail(f"The clearance is not for {host}. Get one from kafka_roll_monitor.")
+            if host in clearance["adopted"]:
+                return {"changed": False}
+            args["clearance"] = {
+                "roll": clearance["roll"],
+                "excused": clearance["excused"],
+                "was_down": host in clearance["excused_down"],
+            }
+        return self.call_module(args, task_vars)
 
     def luggage(self, task_vars: dict[str, Any]) -> dict[str, Any]:
-        return super().luggage(task_vars) if self._asks_zookeeper else {}
-
-    def say(self, text: str) -> None:
-        super().say(f"{text} {self._progress}".rstrip())
+        return super().luggage(task_vars) if self._task.args.get("departure") else {}
 
 
 def _spelt(value: object) -> str | None:

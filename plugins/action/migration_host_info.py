@@ -10,7 +10,7 @@ from ..plugin_utils._remote import ProbeAction
 
 class ActionModule(ProbeAction):
     def luggage(self, task_vars: dict[str, Any]) -> dict[str, Any]:
-        # Only a dest is probed, and no other host need see the credentials.
+        # Only a dest is probed, so only a dest needs the credentials here.
         return super().luggage(task_vars) if self._task.args.get("role") == "dest" else {}
 
     def perform(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:

@@ -44,8 +44,10 @@ options:
     description: For the later steps, one of the plan's RV(batches).
     type: list
     elements: str
-  setbacks:
-    description: For V(back), why each host with its old config back has it. The step then fails.
+  starts:
+    description:
+      - For V(back), each host's last result of V(start) or V(watch).
+      - If one of them has its old config back, the step fails once the batch is in its ISRs.
     type: dict
     default: {}
   look_ahead:
@@ -59,6 +61,10 @@ options:
     description: Seconds to wait after each batch but the last.
     type: int
     default: 0
+  stop_timeout:
+    description: Seconds to wait for a shutdown.
+    type: int
+    default: 1800
   start_timeout:
     description: Seconds to wait for a running broker to register.
     type: int
@@ -97,15 +103,21 @@ batches:
   elements: list
   sample: [[broker4], [broker2, broker5], [broker3, broker6], [broker1]]
 clearance:
-  description: What M(kafka_ops.zk_migration.kafka_rolling_restart) needs in order to stop and start these brokers.
+  description: What M(kafka_ops.zk_migration.kafka_rolling_restart) needs in order to stop these brokers.
   returned: for O(step=clear)
   type: dict
 outcome:
   description:
     - V(done) when the next batch may follow, and V(over) when there is none or a stop was asked for.
+    - V(stopping) when one more of the hosts that are still stopping may start. Have them V(start), with
+      RV(departures), and call this step again.
     - V(late) when the hosts in RV(late) are slow to register. Have them V(watch), and call this step again.
   returned: for O(step=back)
   type: str
+departures:
+  description: Those of the clearance that are still to come.
+  returned: when RV(outcome=stopping)
+  type: dict
 ahead:
   description: What V(clear) would return for the next batch, or nothing if that must wait.
   returned: when RV(outcome=done)
@@ -141,10 +153,11 @@ ARGUMENT_SPEC: dict[str, Any] = {
     "zookeeper": {"type": "str"},
     "plan_id": {"type": "float"},
     "batch": {"type": "list", "elements": "str"},
-    "setbacks": {"type": "dict", "default": {}},
+    "starts": {"type": "dict", "default": {}},
     "look_ahead": {"type": "bool", "default": False},
     "ahead": {"type": "dict"},
     "soak": {"type": "int", "default": 0},
+    "stop_timeout": {"type": "int", "default": 1800},
     "start_timeout": {"type": "int", "default": 1800},
     "stall_timeout": {"type": "int", "default": 1800},
 }
@@ -161,11 +174,14 @@ def take_step(module: AnsibleModule) -> dict[str, Any]:
         return plan_roll(options["request"], options["zookeeper"], store, check_mode=module.check_mode)
     if module.check_mode:
         return {}
-    limits = Limits(*(options[name] for name in ("start_timeout", "stall_timeout", "soak")))
+    limits = Limits(*(options[name] for name in ("stop_timeout", "start_timeout", "stall_timeout", "soak")))
     batch = Batch(store, options["plan_id"], options["batch"], limits, options["resume"])
-    if options["step"] == "back":
-        return batch.run(lambda: batch.back(options["setbacks"], look_ahead=options["look_ahead"]))
-    return batch.run(batch.clear)
+    if options["step"] == "clear":
+        return batch.run(batch.clear)
+    if stopping := [host for host, start in options["starts"].items() if start["is_stopping"]]:
+        return batch.run(lambda: batch.gone(stopping))
+    setbacks = {host: start["setback"] for host, start in options["starts"].items() if start["setback"]}
+    return batch.run(lambda: batch.back(setbacks, look_ahead=options["look_ahead"]))
 
 
 def main() -> None:

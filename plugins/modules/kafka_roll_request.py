@@ -35,7 +35,7 @@ options:
     type: bool
     default: false
   probe_host:
-    description: The host that reads ZooKeeper. By default the first broker that runs.
+    description: The host that plans and monitors the roll. By default the first broker that runs.
     type: str
   zookeeper:
     description: The connect string to read from. By default that broker's own.

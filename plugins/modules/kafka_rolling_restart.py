@@ -14,7 +14,7 @@ description:
     broker without ever killing it, starts it, and puts the old config back if it fails to start.
   - It stops a broker only with a clearance from M(kafka_ops.zk_migration.kafka_roll_monitor).
     The playbook C(kafka_ops.zk_migration.rolling_restart) puts the two together.
-  - Each step returns as soon as it can, so that a batch may be larger than Ansible's number of forks.
+  - No step sits out a slow shutdown or a start, so that a batch may be larger than Ansible's number of forks.
   - Each step is journalled, so that the next run can finish an interrupted restart.
 author:
   - kafka_ops.zk_migration contributors
@@ -32,7 +32,7 @@ options:
       inspect: Change nothing, and return RV(broker).
       prepare: Back the config up, before other tasks edit it.
       stop: Back up and edit the config, and ask the broker to stop.
-      start: Wait for the process to exit and for ZooKeeper to show the broker gone, and start it.
+      start: Wait for the process to exit, and start the broker.
       watch: If the broker has exited since its start, start it with the old config.
   settings:
     description:
@@ -54,10 +54,16 @@ options:
     type: bool
     default: false
   clearance:
-    description: For V(stop) and V(start), what the monitor's V(clear) step has just returned.
+    description: For V(stop), what the monitor's V(clear) step has just returned.
+    type: dict
+  departure:
+    description:
+      - For V(start), this host's entry in the C(departures) that the monitor last returned, if it has one.
+      - The broker is then started only if it exits within 15 s of its stop, and ZooKeeper shows it gone.
+        If not, the step returns RV(is_stopping).
     type: dict
   stop_timeout:
-    description: Seconds that V(start) waits for the old process, which it never kills, and then for ZooKeeper.
+    description: Seconds after which V(start) gives up waiting for the old process, and leaves it alone.
     type: int
     default: 1800
 """
@@ -79,7 +85,7 @@ EXAMPLES = r"""
 - name: Start it again
   kafka_ops.zk_migration.kafka_rolling_restart:
     step: start
-    clearance: "{{ cleared.clearance }}"
+    departure: "{{ cleared.clearance.departures[inventory_hostname] | default(omit) }}"
 """
 
 RETURN = r"""
@@ -97,6 +103,10 @@ broker:
     is_interrupted:
       description: Whether a restart was begun and not finished.
       type: bool
+is_stopping:
+  description: Whether the broker has yet to be started. The monitor's V(back) step says when to try again.
+  returned: for O(step=start) and O(step=watch)
+  type: bool
 setback:
   description: Why the broker runs with its old config, or null if all went well.
   returned: for O(step=start) and O(step=watch)
@@ -128,6 +138,7 @@ ARGUMENT_SPEC: dict[str, Any] = {
     "revert": {"type": "bool", "default": False},
     "edited_by_others": {"type": "bool", "default": False},
     "clearance": {"type": "dict"},
+    "departure": {"type": "dict"},
     "stop_timeout": {"type": "int", "default": 1800},
 }
 
@@ -141,7 +152,7 @@ def take_step(module: AnsibleModule) -> dict[str, Any]:
 def _take_step(install: Install, options: dict[str, Any], *, check_mode: bool) -> dict[str, Any]:
     settings = json.loads(options["settings_json"]) if options["settings_json"] else options["settings"]
     change = Change(settings, options["revert"], options["edited_by_others"])
-    step = options["step"]
+    step, journal = options["step"], install.journal
     if step == "inspect":
         return {"broker": inspect(install, change)}
     if check_mode:
@@ -155,21 +166,21 @@ def _take_step(install: Install, options: dict[str, Any], *, check_mode: bool) -
     changed = _start(install, options) if step == "start" else restart.watch(install)
     if changed:
         restart.check_overrides(install, change)
-    return {"changed": changed, "setback": restart.setback(install.journal)}
+    return {"changed": changed, "is_stopping": restart.is_stopping(journal), "setback": restart.setback(journal)}
 
 
 def _start(install: Install, options: dict[str, Any]) -> bool:
-    departure, timeout = options["clearance"].get("departure"), options["stop_timeout"]
-    if not departure:
-        return restart.start(install, timeout)
-    # Here, to spare the other steps the import of ZooKeeper's client.
-    from ..module_utils._ops import roll_departure
+    if departure := options["departure"]:
+        # Here, to spare the other steps the import of ZooKeeper's client.
+        from ..module_utils._ops.roll_departure import is_seen_from_here
 
-    return restart.start(install, timeout, lambda: roll_departure.wait(departure, install, timeout, options["resume"]))
+        if not (restart.stops_promptly(install.journal) and is_seen_from_here(departure)):
+            return False
+    return restart.start(install, options["stop_timeout"])
 
 
 def main() -> None:
-    run_module(take_step, ARGUMENT_SPEC, required_if=[("step", step, ["clearance"]) for step in ("stop", "start")])
+    run_module(take_step, ARGUMENT_SPEC, required_if=[("step", "stop", ["clearance"])])
 
 
 if __name__ == "__main__":

@@ -1,8 +1,10 @@
 """The playbook, on a real ZooKeeper and fake brokers. Needs no lab."""
 
 import json
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._host.waiting import poll
 from roll.fake_brokers import FATAL_SETTING, fake_brokers
 from unit.roll.fake_kafka import FakeKafka, placement
 
@@ -78,6 +80,12 @@ def test_the_users_tasks_run_around_the_restart_and_make_the_edit(brokers, tmp_p
     assert brokers.events == [("stop", 4), ("start", 4)]
 
 
+def test_a_task_of_the_users_that_fails_on_one_broker_ends_the_roll(brokers, tmp_path):
+    after = tasks_file(tmp_path / "after.yml", {"ansible.builtin.assert": {"that": "inventory_hostname != 'b5'"}})
+    roll(brokers, roll_after_tasks=after, rc=2)
+    assert sorted(brokers.stops()) == [2, 4, 5]
+
+
 def test_a_failed_start_is_undone_and_ends_the_roll(brokers):
     original = brokers.config(4).read_bytes()
     output = roll(brokers, roll_settings={FATAL_SETTING: True}, rc=2)
@@ -93,13 +101,41 @@ def test_when_one_stop_fails_the_rest_of_the_batch_is_started_again(brokers):
     assert "num.io.threads" not in brokers.config(5).read_text()
 
 
-def test_a_slow_shutdown_keeps_no_other_broker_down(brokers, tmp_path):
-    started, pipe = tmp_path / "started", tmp_path / "commands"
-    held_up = f"timeout 60 sh -c 'until test -e {started}; do sleep 0.05; done'; echo stop 2 > {pipe}"
-    set_host_variables(brokers, "b2", zk_migration_broker_stop_command=held_up)
-    set_host_variables(brokers, "b5", zk_migration_broker_start_command=f"echo start 5 > {pipe}; touch {started}")
-    roll(brokers, roll_max_brokers=3)
-    assert brokers.events[2:] == [("stop", 5), ("start", 5), ("stop", 2), ("start", 2)]
+def test_a_prompt_shutdown_takes_one_call_to_start(brokers):
+    assert roll(brokers, roll_max_brokers=3).count("Start Kafka once") == 2
+
+
+def test_a_slow_shutdown_keeps_no_other_broker_down_even_with_one_fork(brokers, tmp_path):
+    hold = f"timeout 120 sh -c 'until test -e {tmp_path}/started; do sleep 0.1; done'"
+    stop = f"{hold}; echo stop 2 > {tmp_path}/commands"
+    set_host_variables(brokers, "b2", zk_migration_broker_stop_command=stop)
+    start = f"echo start 5 > {tmp_path}/commands; (sleep 3; touch {tmp_path}/started) &"
+    set_host_variables(brokers, "b5", zk_migration_broker_start_command=start)
+    assert roll(brokers, "--forks", "1").count("Start Kafka once") == 5
+    assert brokers.events[2:6] == [("stop", 5), ("start", 5), ("stop", 2), ("start", 2)]
+    assert sorted(brokers.stops()) == [1, 2, 3, 4, 5, 6]
+
+
+def test_a_shutdown_that_never_ends_fails_the_run_and_is_left_alone(brokers):
+    set_host_variables(brokers, "b2", zk_migration_broker_stop_command="true")
+    assert "b2 did not stop within" in roll(brokers, roll_stop_timeout=1, rc=2)
+    assert brokers.events[2:] == [("stop", 5), ("start", 5)]
+
+
+def test_a_fault_between_the_stop_and_the_start_leaves_no_broker_down(brokers):
+    set_host_variables(brokers, "b5", zk_migration_tls_ca_file="/nonexistent")
+    assert "zk_migration_tls_ca_file is not the path of a file" in roll(brokers, rc=2)
+    assert sorted(brokers.events[2:]) == [("start", 2), ("start", 5), ("stop", 2), ("stop", 5)]
+
+
+def test_a_run_waits_for_another_runs_call_on_a_host(brokers, tmp_path):
+    start = f"touch {tmp_path}/starting; sleep 10; echo start 4 > {tmp_path}/commands"
+    set_host_variables(brokers, "b4", zk_migration_broker_start_command=start)
+    with ThreadPoolExecutor() as pool:
+        first = pool.submit(roll, brokers, roll_max_brokers=1)
+        assert poll((tmp_path / "starting").exists, 60)
+        assert "Brokers to restart: 5." in roll(brokers, "--check")
+        first.result()
 
 
 def test_an_unreachable_host_stops_the_roll_unless_it_is_excused(brokers):

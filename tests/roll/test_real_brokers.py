@@ -1,6 +1,7 @@
 """The roll on six real brokers in three racks, under load."""
 
 import json
+import re
 import signal
 from itertools import count
 
@@ -79,7 +80,7 @@ def test_a_run_that_ends_between_the_edit_and_the_stop_is_finished_by_the_next(l
     assert sightings.unavailable() == []
 
 
-def test_a_broker_that_is_killed_starts_only_once_the_controller_has_noticed(lab):
+def test_a_broker_that_is_killed_starts_only_once_the_cluster_has_let_it_go(lab):
     # The stop keeps systemd from starting it again by itself.
     killed = {
         "zk_migration_broker_stop_command": "systemctl kill --signal=KILL kafka; systemctl stop kafka",
@@ -89,7 +90,7 @@ def test_a_broker_that_is_killed_starts_only_once_the_controller_has_noticed(lab
         result = lab.playbook(*options(max_brokers=1), "-e", json.dumps(killed), playbook=ROLL)
     assert result.rc == 0, result.output
     [canary] = restarted(sightings)
-    assert f"the registration of broker {canary} to go. 0 done, 1 in flight" in result.output
+    assert re.search(r"0 done, 1 in flight .* to shut down", result.output)
     *_, registered = (each for each in sightings.events if each["kind"] == "broker" and each["name"] == canary)
     partitions = [each for each in sightings.events if each["kind"] == "partition"]
     before = {each["name"]: each["state"]["isr"] for each in partitions if each["time"] < registered["time"]}

@@ -1,10 +1,8 @@
-"""A JVM's flags, from each of the places where it looks for them."""
+"""A JVM's flags, from its command line, its environment and its argument files."""
 
 from __future__ import annotations
 
-import os
 import re
-from pathlib import Path
 from typing import Callable, Iterator, Mapping, Sequence
 
 _QUOTED = re.compile(r"""(["'])(.*?)\1""")
@@ -12,12 +10,12 @@ _WORD = re.compile(r"""(?:"[^"\n]*"|'[^'\n]*'|\S)+""")
 _COMMENT = re.compile(r"(?<!\S)#.*")
 
 
-def in_order(argv: Sequence[str], environment: Mapping[str, str], resolve: Callable[[str], Path]) -> Iterator[str]:
+def in_order(argv: Sequence[str], environment: Mapping[str, str], read: Callable[[str], str]) -> Iterator[str]:
     """A later one wins."""
     yield from _words(environment.get("JAVA_TOOL_OPTIONS", ""))
     for argument in (*_words(environment.get("JDK_JAVA_OPTIONS", "")), *argv):
-        if argument.startswith("@") and (path := resolve(argument[1:])).is_file():
-            yield from _words(_COMMENT.sub("", os.fsdecode(path.read_bytes())))
+        if argument.startswith("@"):
+            yield from _words(_COMMENT.sub("", read(argument[1:])))
         else:
             yield argument
     yield from _words(environment.get("_JAVA_OPTIONS", ""))

@@ -57,13 +57,19 @@ class Process:
                 yield os.readlink(descriptor)
 
     def jvm_flags(self) -> list[str]:
-        entries = os.fsdecode((self._proc / "environ").read_bytes()).split("\0")
-        return list(jvm_flags.in_order(self.argv, dict(entry.partition("=")[::2] for entry in entries), self.resolve))
+        environment = dict(entry.partition("=")[::2] for entry in self._read(f"{self._proc}/environ").split("\0"))
+        return list(jvm_flags.in_order(self.argv, environment, self._read))
 
     def system_property(self, name: str) -> str | None:
         """The value that a -D flag gives a JVM."""
         values = [flag.partition("=")[2] for flag in self.jvm_flags() if flag.startswith(f"-D{name}=")]
         return values[-1] if values else None
+
+    def _read(self, path: str) -> str:
+        """Empty if it cannot be read: the process may have gone, and a source host is surveyed without root."""
+        with suppress(OSError):
+            return os.fsdecode(self.resolve(path).read_bytes())
+        return ""
 
 
 def running(*having: str) -> Iterator[Process]:

@@ -51,7 +51,6 @@ def make_plan(request: Request, cluster: Cluster, now: float) -> Plan:
         batches=first + rest,
         left_over=left_over,
         ids=roster.ids,
-        zookeepers={host: report["zookeeper"] for host, report in roster.reports.items()},
         down=roster.down,
         adopted=roster.adopted,
         excused_down=[host for host in roster.down if _is_only_excused(roster, host)],

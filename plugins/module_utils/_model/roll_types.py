@@ -43,7 +43,6 @@ class Plan(TypedDict):
     batches: list[list[str]]
     left_over: list[str]  # beyond max_brokers
     ids: dict[str, int]
-    zookeepers: dict[str, str]  # each host's own connect string
     down: list[str]  # not registered, and ours to bring back
     adopted: list[str]  # already restarted, and only to be waited for
     excused_down: list[str]  # started only because they are excused
@@ -59,12 +58,13 @@ class Plan(TypedDict):
 
 
 class Departure(TypedDict):
-    """How a broker's host can tell that the cluster has let it go."""
+    """What it takes to tell that the cluster has let a broker go."""
 
     id: int
     epoch: int  # of its registration when it was cleared
     witnesses: dict[str, int]  # a partition's number by its topic
     zookeeper: str
+    cluster_id: str | None
 
 
 class Clearance(TypedDict):
@@ -72,7 +72,6 @@ class Clearance(TypedDict):
 
     hosts: list[str]
     departures: dict[str, Departure]  # of those that are registered
-    progress: str
     adopted: list[str]
     excused_down: list[str]
     roll: float | None

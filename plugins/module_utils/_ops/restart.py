@@ -9,13 +9,14 @@ import fcntl
 import os
 import time
 from contextlib import ExitStack, contextmanager
-from typing import Any, Callable, Iterator, Sequence
+from typing import Any, Iterator, Sequence
 
 from .._host import files
 from .._host.broker import Broker
 from .._host.install import Install
 from .._host.journal import Event, Journal
 from .._host.processes import Process
+from .._host.run_lock import LEASE_SECONDS
 from .._host.waiting import SLICE_SECONDS, StillWaiting, poll
 from .._model.errors import MigrationError
 from . import restart_config
@@ -26,6 +27,8 @@ STAGES = ("restarting", "stopping", "started", "abandoned")
 # A stop script that cannot do its job says so at once. One that waits for the broker is left to it.
 _STOP_COMMAND_SECONDS = 1
 _LAUNCH_SECONDS = 30
+# While the brokers' hosts wait they hold Ansible's forks, and nothing renews the run's lock.
+_PROMPT_STOP_SECONDS = LEASE_SECONDS / 2
 
 
 @contextmanager
@@ -80,11 +83,16 @@ def stop(install: Install, change: Change, **details: Any) -> None:
         raise
 
 
-def start(install: Install, stop_timeout: float, await_departure: Callable[[], None] = lambda: None) -> bool:
-    """Start the broker once its old process has gone, from the cluster too. False if there is no restart to finish."""
-    stopping = install.journal.last(*STAGES)
-    if not stopping or stopping["event"] != "stopping":
+def is_stopping(journal: Journal) -> bool:
+    """Whether the broker was asked to stop, and has not been started since."""
+    return (journal.last(*STAGES) or {}).get("event") == "stopping"
+
+
+def start(install: Install, stop_timeout: float) -> bool:
+    """Start the broker once its old process has gone. False if there is no restart to finish."""
+    if not is_stopping(install.journal):
         return False
+    stopping = _last(install.journal, "stopping")
     if not poll(lambda: _has_ended(stopping), SLICE_SECONDS, 0.02):
         if time.time() - stopping["time"] > stop_timeout:
             raise MigrationError(
@@ -93,12 +101,18 @@ def start(install: Install, stop_timeout: float, await_departure: Callable[[], N
             )
         raise StillWaiting("Waiting for Kafka's process to exit.")
     try:
-        await_departure()
+        _launch(install)
     except MigrationError as error:
-        _launch_or_fall_back(install)
-        raise MigrationError(f"{error} Kafka was started all the same, and the roll stops here.") from None
-    _launch_or_fall_back(install)
+        _fall_back(install, str(error))
     return True
+
+
+def stops_promptly(journal: Journal) -> bool:
+    """Wait for the old process to exit, but not for a slow one. False if there is no restart to finish."""
+    if not is_stopping(journal):
+        return False
+    stopping = _last(journal, "stopping")
+    return poll(lambda: _has_ended(stopping), stopping["time"] + _PROMPT_STOP_SECONDS - time.time(), 0.02)
 
 
 def check_overrides(install: Install, change: Change) -> None:
@@ -138,13 +152,6 @@ def _ask_to_stop(install: Install) -> None:
         command.finish()
     else:
         install.journal.record("stopping", process=identity(process), command=identity(command.process()))
-
-
-def _launch_or_fall_back(install: Install) -> None:
-    try:
-        _launch(install)
-    except MigrationError as error:
-        _fall_back(install, str(error))
 
 
 def _launch(install: Install, setback: str | None = None) -> None:

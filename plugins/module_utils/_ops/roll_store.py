@@ -11,15 +11,16 @@ from typing import AbstractSet, Iterable, TypedDict
 from .._client.roll_metadata import Metadata
 from .._model.errors import MigrationError
 from .._model.partitions import Partition
-from .._model.roll_types import Plan
+from .._model.roll_types import Departure, Plan
 
 
 class Progress(TypedDict):
     plan: Plan
     zookeeper: str
     zxid: int  # the placement is at least as new as this
-    rejoining: list[str]  # the batch's hosts that have an ISR to leave and to rejoin
-    started_at: float | None  # the batch, once that is known
+    departures: dict[str, Departure]  # of the batch that was last cleared
+    cleared_at: float
+    started_at: float  # 0 until all of that batch has been started
     longest_start: float
 
 
@@ -40,7 +41,11 @@ class Store:
         self._directory.mkdir(mode=0o700, parents=True)
         for broker in plan["ids"].values():
             self._placement(broker).write_text(f"[{','.join(held[broker])}]")
-        self.save(Progress(plan=plan, zookeeper=zookeeper, zxid=zxid, rejoining=[], started_at=None, longest_start=0))
+        self.save(
+            Progress(
+                plan=plan, zookeeper=zookeeper, zxid=zxid, departures={}, cleared_at=0, started_at=0, longest_start=0
+            )
+        )
 
     def save(self, progress: Progress) -> None:
         partial = self._progress.with_suffix(".partial")

@@ -1,4 +1,4 @@
-"""The waits around one batch: until it may stop, and until it is back."""
+"""The waits around one batch: until it may stop, until it is gone, and until it is back."""
 
 from __future__ import annotations
 
@@ -17,6 +17,7 @@ from .._model.roll_progress import progress_line
 from .._model.roll_safety import Obstacle, Rules, described, witnesses
 from .._model.roll_types import Clearance, Departure
 from .._model.wording import some_of
+from . import roll_departure
 from .roll_store import Store
 
 # How long a start may take before we first look at whether the process still lives.
@@ -28,6 +29,7 @@ _SAMPLE = 100
 
 @dataclass(frozen=True)
 class Limits:
+    stop_timeout: float
     start_timeout: float
     stall_timeout: float
     soak: float
@@ -75,21 +77,30 @@ class Batch:
             if time.time() > self._slice_ends:
                 self._go_on_unless_stalled(hindrance, size)
             time.sleep(max(0.1, time.time() - began))
-        departures = {self._hosts[broker]: self._departure(broker, epochs[broker], states) for broker in stopping}
-        self._progress["rejoining"] = [host for host, each in departures.items() if each["witnesses"]]
-        self._progress["started_at"] = None
+        departures = self._departures({broker: epochs[broker] for broker in stopping}, states)
+        self._progress.update({"departures": departures, "cleared_at": time.time(), "started_at": 0})
         self._store.save(self._progress)
         plan = self._plan
         clearance = Clearance(
             hosts=list(self._hosts.values()),
             departures=departures,
-            progress=self._line(),
             adopted=plan["adopted"],
             excused_down=plan["excused_down"],
             roll=plan["roll"],
             excused=plan["excused_brokers"] + plan["excused_topics"],
         )
-        return {"clearance": clearance, "lines": [clearance["progress"]]}
+        return {"clearance": clearance, "lines": [self._line()]}
+
+    def gone(self, hosts: list[str]) -> dict[str, Any]:
+        """Wait until the cluster has let go of one more of these, and return the departures that are still to come."""
+        departures = {host: self._progress["departures"][host] for host in hosts}
+
+        def to_come() -> dict[str, Departure]:
+            return {host: each for host, each in departures.items() if not roll_departure.has_left(each, self.metadata)}
+
+        if not poll(lambda: to_come() != departures, SLICE_SECONDS):
+            self._go_on_unless_overdue(departures)
+        return {"outcome": "stopping", "departures": to_come()}
 
     def back(self, setbacks: Mapping[str, str], *, look_ahead: bool = False) -> dict[str, Any]:
         """Wait for the batch to register and to catch up, then soak. Slow starters come back as late."""
@@ -146,12 +157,14 @@ class Batch:
             return f"broker {some_of(missing)} to register again", len(states) + len(missing)
         return described(obstacles), sum(map(len, obstacles.values()))
 
-    def _departure(self, broker: int, epoch: int, states: Mapping[Partition, State]) -> Departure:
-        # The address that serves this host may not serve the broker's: it can be localhost.
-        ours = ConnectString.parse(self._progress["zookeeper"])
-        own = ConnectString.parse(self._plan["zookeepers"][self._hosts[broker]])
-        address = ours._replace(endpoints=ours.endpoints + own.endpoints)
-        return Departure(id=broker, epoch=epoch, witnesses=witnesses(broker, states), zookeeper=str(address))
+    def _departures(self, epochs: Mapping[int, int], states: Mapping[Partition, State]) -> dict[str, Departure]:
+        zookeeper, cluster_id = self._progress["zookeeper"], self.metadata.cluster_id()
+        return {
+            self._hosts[broker]: Departure(
+                id=broker, epoch=epoch, witnesses=witnesses(broker, states), zookeeper=zookeeper, cluster_id=cluster_id
+            )
+            for broker, epoch in epochs.items()
+        }
 
     def _await_registration(self, setbacks: Mapping[str, str]) -> list[str]:
         since = self._resume["since"]
@@ -196,7 +209,8 @@ class Batch:
         return []
 
     def _await_probation(self) -> list[str]:
-        has_rejoined = all(host in self._progress["rejoining"] for host in self._hosts.values())
+        departures = self._progress["departures"]
+        has_rejoined = all(host in departures and departures[host]["witnesses"] for host in self._hosts.values())
         return [] if has_rejoined else poll(self._unregistered, _PROBATION_SECONDS)
 
     def _closing_lines(self) -> list[str]:
@@ -225,6 +239,18 @@ class Batch:
 
     def _line(self) -> str:
         return progress_line(self._plan, self._index, time.time())
+
+    def _go_on_unless_overdue(self, departures: Mapping[str, Departure]) -> NoReturn:
+        lingering = [host for host, each in departures.items() if roll_departure.is_registered(each, self.metadata)]
+        if not lingering:
+            self._go_on_unless_stalled(f"the controller to take {some_of(list(departures))} out of the ISRs", None)
+        if time.time() - self._progress["cleared_at"] > self._limits.stop_timeout:
+            raise MigrationError(
+                f"{some_of(lingering)} did not stop within zk_migration_roll_stop_timeout, and was not "
+                "killed. Look at its log, then run again."
+            )
+        self._resume["advanced_at"] = time.time()
+        self._go_on(f"{some_of(lingering)} to shut down")
 
     def _go_on_unless_stalled(self, what: str, size: int | None) -> NoReturn:
         """A wait has no time limit as long as what it waits for keeps shrinking."""

@@ -4,9 +4,9 @@
     step: back
     # The user's tasks may change the cluster, so the check must come after them.
     look_ahead: "{{ _zk_migration_roll_hooks.values() | flatten == [] }}"
-    setbacks: "{{ dict(ansible_play_batch | zip(_zk_migration_roll_setbacks)) }}"
+    starts: "{{ dict(ansible_play_batch | zip(_zk_migration_roll_starts)) }}"
   vars:
-    _zk_migration_roll_setbacks: "{{ ansible_play_batch | map('extract', hostvars, ['_zk_migration_roll_started', 'setback']) }}"
+    _zk_migration_roll_starts: "{{ ansible_play_batch | map('extract', hostvars, '_zk_migration_roll_started') }}"
   register: _zk_migration_roll_back
   delegate_to: "{{ _zk_migration_roll_probe }}"
   run_once: true

@@ -7,28 +7,21 @@
   delegate_to: "{{ _zk_migration_roll_probe }}"
   run_once: true
 
-- name: Stop the batch
+- name: Restart the batch
   block:
     - name: Edit the config and stop Kafka
       kafka_ops.zk_migration.kafka_rolling_restart:
         step: stop
         clearance: "{{ _zk_migration_roll_cleared.clearance }}"
+
+    - name: Start the batch
+      ansible.builtin.import_tasks: start.yml
   rescue:
-    - name: Start whichever brokers did stop
+    - name: Start any broker that is left stopped
       kafka_ops.zk_migration.kafka_rolling_restart:
         step: start
-        clearance: "{{ _zk_migration_roll_cleared.clearance }}"
 
     - name: End the roll
       ansible.builtin.fail:
-        msg: The batch could not be stopped, for the reason above. Mend that, and run again.
+        msg: The roll has stopped, for the reason above. Mend that, and run again.
       run_once: true
-
-- name: Start Kafka once it has shut down
-  kafka_ops.zk_migration.kafka_rolling_restart:
-    step: start
-    clearance: "{{ _zk_migration_roll_cleared.clearance }}"
-  register: _zk_migration_roll_started
-
-- name: Wait for the batch
-  ansible.builtin.import_tasks: await.yml

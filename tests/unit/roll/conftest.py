@@ -1,5 +1,5 @@
 import pytest
-from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._ops import restart, roll_departure, roll_waits
+from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._ops import restart, roll_waits
 
 
 @pytest.fixture(autouse=True, scope="module")
@@ -8,6 +8,6 @@ def waits_end_at_once():
         patch.setattr(roll_waits, "SLICE_SECONDS", -1)
         patch.setattr(roll_waits, "_LEAST_PATIENCE_SECONDS", 0)
         patch.setattr(roll_waits, "_PROBATION_SECONDS", 0)
-        patch.setattr(roll_departure, "SLICE_SECONDS", 0)
+        patch.setattr(restart, "_PROMPT_STOP_SECONDS", 0.3)
         patch.setattr(restart, "SLICE_SECONDS", 0.3)
         yield

@@ -9,7 +9,7 @@ from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._ops.roll_s
 from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._ops.roll_waits import Batch, Limits
 from unit.roll.fake_kafka import CLUSTER_ID, FakeKafka, FakeMetadata
 
-PATIENT = Limits(start_timeout=600, stall_timeout=600, soak=0)
+PATIENT = Limits(stop_timeout=600, start_timeout=600, stall_timeout=600, soak=0)
 
 
 def report(broker: int, **differences) -> dict:

@@ -1,18 +1,18 @@
-"""What a stopped broker's host waits for, on a fake cluster."""
+"""When a stopped broker may start, as the monitor and as its own host see it, on a fake cluster."""
 
-import time
 from contextlib import nullcontext
-from types import SimpleNamespace
+from dataclasses import replace
 
 import pytest
-from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._client.session import Unavailable
+from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._client.session import Forbidden, Unavailable
 from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._host.waiting import StillWaiting
 from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._model.errors import MigrationError
 from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._ops import roll_departure
+from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._ops.roll_departure import is_seen_from_here
 from unit.roll.fake_kafka import FakeKafka, placement
-from unit.roll.fake_roll import FakeRoll, report, request
+from unit.roll.fake_roll import PATIENT, FakeRoll, report, request
 
-CANARY = 4
+PAIR = ["b2", "b5"]
 
 
 @pytest.fixture
@@ -21,72 +21,74 @@ def kafka():
 
 
 @pytest.fixture
-def roll(kafka, tmp_path):
-    reports = [report(broker, zookeeper=f"zk{broker}:2181/kafka") for broker in kafka.live]
-    return FakeRoll(kafka, request(*reports, max_parallel=2), tmp_path)
+def roll(kafka, tmp_path, monkeypatch):
+    roll = FakeRoll(kafka, request(*map(report, kafka.live), max_parallel=2), tmp_path)
+    monkeypatch.setattr(roll_departure, "connect", lambda *_: nullcontext(roll.metadata.session))
+    return roll
 
 
 @pytest.fixture
-def wait(roll, monkeypatch):
-    departure = roll.batch(0).clear()["clearance"]["departures"]["b4"]
-    monkeypatch.setattr(roll_departure, "connect", lambda _: nullcontext(roll.metadata.session))
-
-    def as_the_canary(*, is_running=False, **resume):
-        roll_departure.wait(departure, SimpleNamespace(process=lambda: is_running), 600, resume)
-
-    return as_the_canary
+def departures(roll):
+    return roll.batch(1).clear()["clearance"]["departures"]
 
 
-def register_anew(kafka, roll):
-    kafka.live.discard(CANARY)
+def test_the_old_registration_must_go(roll, departures):
+    assert not is_seen_from_here(departures["b2"])
+    with pytest.raises(StillWaiting, match="b2, b5 to shut down"):
+        roll.batch(1).gone(PAIR)
+    with pytest.raises(MigrationError, match="was not killed"):
+        roll.batch(1, replace(PATIENT, stop_timeout=0)).gone(PAIR)
+
+
+def test_a_broker_does_not_wait_for_the_rest_of_its_batch(kafka, roll, departures):
+    kafka.stop(5)
+    assert is_seen_from_here(departures["b5"])
+    assert roll.batch(1).gone(PAIR) == {"outcome": "stopping", "departures": {"b2": departures["b2"]}}
+
+
+@pytest.mark.usefixtures("departures")
+def test_a_long_shutdown_is_not_counted_against_the_controller(roll):
+    with pytest.raises(StillWaiting, match="to shut down") as waiting:
+        roll.batch(1, advanced_at=0).gone(PAIR)
+    assert waiting.value.resume["advanced_at"] > 0
+
+
+def test_after_an_unclean_stop_the_controller_must_notice(kafka, roll, departures):
+    kafka.live.discard(2)
+    assert not is_seen_from_here(departures["b2"])
+    with pytest.raises(StillWaiting, match="the controller to take b2 out of the ISRs"):
+        roll.batch(1).gone(["b2"])
+    kafka.stop(2)
+    assert roll.batch(1).gone(["b2"])["departures"] == {}
+
+
+def test_one_that_a_supervisor_has_started_again_has_left(kafka, roll, departures):
+    kafka.live.discard(2)
     roll.metadata.session.sync()
-    kafka.live.add(CANARY)
+    kafka.live.add(2)
+    assert is_seen_from_here(departures["b2"])
 
 
-def test_the_broker_may_ask_the_rolls_servers_or_its_own(roll):
-    departures = roll.batch(0).clear()["clearance"]["departures"]
-    assert departures["b4"]["zookeeper"] == "localhost:2181,zk4:2181/kafka"
+def test_the_last_live_member_of_its_isrs_stays_in_them(kafka, departures):
+    kafka.live.clear()
+    assert is_seen_from_here(departures["b2"])
 
 
 def test_a_broker_that_was_down_has_nothing_to_wait_for(kafka, roll):
-    kafka.stop(CANARY)
+    kafka.stop(4)
     assert roll.batch(0).clear()["clearance"]["departures"] == {}
 
 
-@pytest.mark.parametrize("is_running", [False, True])
-def test_the_old_registration_must_go(wait, is_running):
-    with pytest.raises(StillWaiting, match="the registration of broker 4 to go"):
-        wait(is_running=is_running)
+def test_another_clusters_word_counts_for_nothing(kafka, departures):
+    kafka.stop(2)
+    assert not is_seen_from_here({**departures["b2"], "cluster_id": "another"})
 
 
-def test_a_newer_registration_must_go_too_unless_a_newer_process_holds_it(kafka, roll, wait):
-    register_anew(kafka, roll)
-    with pytest.raises(StillWaiting, match="registration"):
-        wait()
-    wait(is_running=True)
+@pytest.mark.parametrize("error", [Unavailable, Forbidden])
+def test_a_host_that_gets_no_answer_leaves_it_to_the_monitor(kafka, departures, monkeypatch, error):
+    def refuse(*_):
+        raise error("No.")
 
-
-def test_after_an_unclean_stop_the_controller_must_notice(kafka, wait):
-    kafka.live.discard(CANARY)
-    with pytest.raises(StillWaiting, match="the controller to take broker 4 out of the ISRs"):
-        wait()
-    kafka.stop(CANARY)
-    wait()
-
-
-def test_the_last_member_of_its_isrs_is_not_waited_for(kafka, wait):
-    kafka.live.clear()
-    wait()
-
-
-def test_the_wait_outlasts_a_silent_zookeeper_up_to_its_limit(wait, monkeypatch):
-    def refuse(_):
-        raise Unavailable("ZooKeeper gave no session.")
-
+    kafka.stop(2)
     monkeypatch.setattr(roll_departure, "connect", refuse)
-    since = time.time() - 590
-    with pytest.raises(StillWaiting, match="no session") as waiting:
-        wait(since=since)
-    assert waiting.value.resume == {"since": since}
-    with pytest.raises(MigrationError, match="zk_migration_roll_stop_timeout passed"):
-        wait(since=since - 11)
+    assert not is_seen_from_here(departures["b2"])

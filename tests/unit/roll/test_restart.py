@@ -1,7 +1,6 @@
 """A broker's own steps, with a fake process that has the command line of Kafka's JVM."""
 
 import contextlib
-from concurrent.futures import ThreadPoolExecutor, wait
 
 import pytest
 from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._host.install import KAFKA, Install
@@ -141,43 +140,12 @@ def test_a_slow_shutdown_is_waited_for_and_never_killed(discover):
     install = discover(stop_command="true")
     old = install.process()
     restart.stop(install, TO_DEST)
+    assert not restart.stops_promptly(install.journal)
     with pytest.raises(StillWaiting):
         restart.start(install, 600)
     with pytest.raises(MigrationError, match="was not killed"):
         restart.start(install, 0)
     assert old.is_alive()
-
-
-def test_a_broker_starts_only_once_the_cluster_lets_it_go_or_that_wait_fails(install):
-    def raising(error):
-        def await_departure():
-            raise error
-
-        return await_departure
-
-    restart.stop(install, TO_DEST)
-    assert poll(lambda: not install.process(), 10)
-    with pytest.raises(StillWaiting, match="registration"):
-        restart.start(install, 600, raising(StillWaiting("registration")))
-    assert not install.process()
-    with pytest.raises(MigrationError, match=r"No access\. Kafka was started all the same"):
-        restart.start(install, 600, raising(MigrationError("No access.")))
-    assert install.process()
-    assert not restart.is_interrupted(install.journal)
-
-
-def test_a_step_waits_for_that_of_a_killed_run(install):
-    def next_step():
-        with restart.turn(install.journal):
-            return restart.is_interrupted(install.journal)
-
-    restart.stop(install, TO_DEST)
-    with ThreadPoolExecutor() as pool:
-        with restart.turn(install.journal):
-            was_interrupted = pool.submit(next_step)
-            assert not wait([was_interrupted], 0.2).done
-            start(install)
-        assert was_interrupted.result(10) is False
 
 
 def test_an_edit_left_to_others_is_checked(install):

@@ -35,7 +35,7 @@ def given(reports, dest=(), source=(), **fitness):
 
 
 def jvm(*flags):
-    return Process(1, ("java", *flags), 0)
+    return Process(0, ("java", *flags), 0)
 
 
 def test_a_fit_dest_has_no_finding(reports):
