@@ -1,12 +1,14 @@
 """Our client against a real server that is not as it expects."""
 
+import socket
+
 import pytest
 from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._client.session import connect
 from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._host import access
 from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._model.endpoints import Endpoint
 from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._model.errors import MigrationError
 from lab.software import zookeeper_jars
-from servers.standalone import running_server
+from servers.standalone import LOOPBACK, running_server
 
 
 def test_a_login_to_a_server_with_no_sasl_is_refused_and_does_not_hang(tmp_path, monkeypatch):
@@ -17,3 +19,14 @@ def test_a_login_to_a_server_with_no_sasl_is_refused_and_does_not_hang(tmp_path,
         connect([Endpoint.parse(address)]) as session,
     ):
         session.sync()
+
+
+def test_a_first_server_that_drops_packets_is_passed_over(tmp_path):
+    with (
+        running_server(zookeeper_jars("3.8.6"), tmp_path, {}) as address,
+        socket.create_server((LOOPBACK, 0), backlog=0) as silent,
+        # This fills its queue, and the kernel then drops what comes.
+        socket.create_connection(silent.getsockname()),
+        connect([Endpoint(*silent.getsockname()), Endpoint.parse(address)], timeout=8) as session,
+    ):
+        assert session.get("/zookeeper")

@@ -19,6 +19,7 @@ Node = Optional[Tuple[bytes, Any]]
 TIMEOUT_SECONDS = 10
 
 _IN_FLIGHT = 200
+_LEAST_DIAL_SECONDS = 1
 _SASL, _SASL_ROUNDS = 102, 3
 _CREDENTIALS = "zk_migration_sasl_user and zk_migration_sasl_password"
 
@@ -117,7 +118,7 @@ def connect(
     client = KazooClient(
         where,
         TIMEOUT_SECONDS,
-        handler=_handler(),
+        handler=_handler(max(_LEAST_DIAL_SECONDS, timeout / len(endpoints))),
         connection_retry={"max_tries": -1, "delay": 0.05, "max_delay": 0.5},
         randomize_hosts=False,
         auth_data=[("digest", ours.digest)] if ours.digest and with_digest else None,
@@ -148,13 +149,16 @@ def _end_endless_logins(connection: Any) -> None:
     connection._submit = counting
 
 
-def _handler() -> Any:
+def _handler(dial_seconds: float) -> Any:
     from kazoo.handlers.threading import SequentialThreadingHandler
 
     class Handler(SequentialThreadingHandler):  # type: ignore[misc]
         def create_connection(self, address: tuple[str, int], hostname: str, timeout: float, **_: Any) -> socket.socket:
             """kazoo's own TLS wants the key in a file, and trusts the system's authorities as well."""
-            return access.current().secure(socket.create_connection(address, timeout), hostname)
+            # With kazoo's timeout, a first server that drops packets would use up the time for them all.
+            link = socket.create_connection(address, min(timeout, dial_seconds))
+            link.settimeout(timeout)
+            return access.current().secure(link, hostname)
 
         def select(self, readers: list[Any], *others: Any) -> Any:
             """An answer that TLS has already decrypted does not wake select, and kazoo would miss it."""
