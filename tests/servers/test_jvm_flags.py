@@ -38,3 +38,10 @@ def test_flags_count_wherever_they_are_given(tmp_path):
     assert ours == dict(re.findall(r"^ +our\.(\w) = (.*)", output.read_text(), re.MULTILINE))
     assert ours == {"a": "a tool", "b": "launcher", "c": "file", "d": "in a file", "e": "line", "f": "last"}
     assert heap == 64 << 20
+
+
+def test_a_fake_java_8_takes_no_launcher_options(tmp_path):
+    environment = {"JDK_JAVA_OPTIONS": "-Da=launcher", "JAVA_TOOL_OPTIONS": "-Da=tool"}
+    with subprocess.Popen(["/bin/sh", "-c", "read _", tmp_path], stdin=subprocess.PIPE, env=environment):
+        [process] = poll(lambda: list(processes.running(str(tmp_path))), 10)
+        assert process.system_property("a") == "tool"

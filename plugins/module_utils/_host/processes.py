@@ -58,12 +58,17 @@ class Process:
 
     def jvm_flags(self) -> list[str]:
         environment = dict(entry.partition("=")[::2] for entry in self._read(f"{self._proc}/environ").split("\0"))
+        if "JDK_JAVA_OPTIONS" in environment and self._is_java_8():
+            del environment["JDK_JAVA_OPTIONS"]
         return list(jvm_flags.in_order(self.argv, environment, self._read))
 
     def system_property(self, name: str) -> str | None:
         """The value that a -D flag gives a JVM."""
         values = [flag.partition("=")[2] for flag in self.jvm_flags() if flag.startswith(f"-D{name}=")]
         return values[-1] if values else None
+
+    def _is_java_8(self) -> bool:
+        return not ((self._proc / "exe").resolve().parent.parent / "lib/modules").exists()
 
     def _read(self, path: str) -> str:
         """Empty if it cannot be read: the process may have gone, and a source host is surveyed without root."""
