@@ -14,7 +14,7 @@ description:
     broker without ever killing it, starts it, and puts the old config back if it fails to start.
   - It stops a broker only with a clearance from M(kafka_ops.zk_migration.kafka_roll_monitor).
     The playbook C(kafka_ops.zk_migration.rolling_restart) puts the two together.
-  - No step sits out a slow shutdown or a start, so that a batch may be larger than Ansible's number of forks.
+  - The long waits are left to the monitor, so that a batch may be larger than Ansible's number of forks.
   - Each step is journalled, so that the next run can finish an interrupted restart.
 author:
   - kafka_ops.zk_migration contributors
@@ -34,6 +34,7 @@ options:
       stop: Back up and edit the config, and ask the broker to stop.
       start: Wait for the process to exit, and start the broker.
       watch: If the broker has exited since its start, start it with the old config.
+      revive: After a failure, start a broker that is left stopped, once its session must have expired.
   settings:
     description:
       - The keys to set in C(server.properties). A null removes its key, and a list is joined with commas.
@@ -63,7 +64,7 @@ options:
         If not, the step returns RV(is_stopping).
     type: dict
   stop_timeout:
-    description: Seconds after which V(start) gives up waiting for the old process, and leaves it alone.
+    description: Seconds after which V(start) or V(revive) gives up waiting for the old process, and leaves it alone.
     type: int
     default: 1800
 """
@@ -131,7 +132,7 @@ ARGUMENT_SPEC: dict[str, Any] = {
     "step": {
         "type": "str",
         "default": "inspect",
-        "choices": ["inspect", "prepare", "stop", "start", "watch"],
+        "choices": ["inspect", "prepare", "stop", "start", "watch", "revive"],
     },
     "settings": {"type": "dict", "default": {}},
     "settings_json": {"type": "str", "no_log": True},
@@ -163,6 +164,8 @@ def _take_step(install: Install, options: dict[str, Any], *, check_mode: bool) -
     if step == "stop":
         restart.stop(install, change, **options["clearance"])
         return {"changed": True}
+    if step == "revive":
+        return {"changed": restart.revive(install, options["stop_timeout"])}
     changed = _start(install, options) if step == "start" else restart.watch(install)
     if changed:
         restart.check_overrides(install, change)

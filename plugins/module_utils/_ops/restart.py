@@ -27,6 +27,10 @@ STAGES = ("restarting", "stopping", "started", "abandoned")
 # A stop script that cannot do its job says so at once. One that waits for the broker is left to it.
 _STOP_COMMAND_SECONDS = 1
 _LAUNCH_SECONDS = 30
+# Kafka's default. A dest raises a shorter one to it.
+_USUAL_SESSION_MS = 18_000
+# ZooKeeper expires a session at its next tick, and the controller must then notice.
+_EXPIRY_SECONDS = 4
 # While the brokers' hosts wait they hold Ansible's forks, and nothing renews the run's lock.
 _PROMPT_STOP_SECONDS = LEASE_SECONDS / 2
 
@@ -88,7 +92,7 @@ def is_stopping(journal: Journal) -> bool:
     return (journal.last(*STAGES) or {}).get("event") == "stopping"
 
 
-def start(install: Install, stop_timeout: float) -> bool:
+def start(install: Install, stop_timeout: float, pause: float = 0) -> bool:
     """Start the broker once its old process has gone. False if there is no restart to finish."""
     if not is_stopping(install.journal):
         return False
@@ -100,11 +104,18 @@ def start(install: Install, stop_timeout: float) -> bool:
                 "Look at its log, then run again."
             )
         raise StillWaiting("Waiting for Kafka's process to exit.")
+    time.sleep(pause)
     try:
         _launch(install)
     except MigrationError as error:
         _fall_back(install, str(error))
     return True
+
+
+def revive(install: Install, stop_timeout: float) -> bool:
+    """Start it with no word from ZooKeeper, which after an unclean stop keeps its registration for a session."""
+    session_ms = max(Broker(install).session_timeout_ms or 0, _USUAL_SESSION_MS)
+    return start(install, stop_timeout, pause=session_ms / 1000 + _EXPIRY_SECONDS)
 
 
 def stops_promptly(journal: Journal) -> bool:

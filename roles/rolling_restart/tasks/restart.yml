@@ -19,7 +19,7 @@
   rescue:
     - name: Start any broker that is left stopped
       kafka_ops.zk_migration.kafka_rolling_restart:
-        step: start
+        step: revive
 
     - name: End the roll
       ansible.builtin.fail:

@@ -1,6 +1,7 @@
 """A broker's own steps, with a fake process that has the command line of Kafka's JVM."""
 
 import contextlib
+from types import SimpleNamespace
 
 import pytest
 from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._host.install import KAFKA, Install
@@ -146,6 +147,19 @@ def test_a_slow_shutdown_is_waited_for_and_never_killed(discover):
     with pytest.raises(MigrationError, match="was not killed"):
         restart.start(install, 0)
     assert old.is_alive()
+
+
+@pytest.mark.parametrize(("timeout_ms", "pause"), [(None, 22), ("6000", 22), ("40000", 44)])
+def test_with_no_word_from_zookeeper_a_start_outwaits_the_session(install, monkeypatch, timeout_ms, pause):
+    pauses = []
+    monkeypatch.setattr(restart, "time", SimpleNamespace(sleep=pauses.append))
+    assert not restart.revive(install, 600)
+    restart.stop(install, Change({"zookeeper.session.timeout.ms": timeout_ms}))
+    assert poll(lambda: not install.process(), 10)
+    monkeypatch.setattr(restart, "SLICE_SECONDS", 10)
+    assert restart.revive(install, 600)
+    assert install.process()
+    assert pauses == [pause]
 
 
 def test_an_edit_left_to_others_is_checked(install):
