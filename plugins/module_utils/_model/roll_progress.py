@@ -6,13 +6,14 @@ from .roll_types import Plan
 from .wording import some_of
 
 
-def progress_line(plan: Plan, index: int, now: float) -> str:
-    """For the time when the batch with this index is in flight."""
+def progress_line(plan: Plan, index: int, began: float, now: float) -> str:
+    """For the time when the batch with this index, which began then, is in flight."""
     batches = plan["batches"]
     done, left = sum(map(len, batches[:index])), sum(map(len, batches[index + 1 :]))
     line = f"{done} done, {len(batches[index])} in flight ({some_of(batches[index])}), {left} left"
     if index:
-        line += f", about {_duration((now - plan['id']) / index * (len(batches) - index))} to go"
+        usual = (began - plan["id"]) / index
+        line += f", about {_duration(usual * (len(batches) - index) - min(usual, now - began))} to go"
     return line + "."
 
 

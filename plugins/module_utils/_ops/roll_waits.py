@@ -68,7 +68,7 @@ class Batch:
     def clear(self) -> dict[str, Any]:
         """Wait until every partition can spare this batch."""
         while True:
-            began = time.time()
+            began = self._progress["cleared_at"] = time.time()
             epochs = self._epochs()
             stopping = {broker for broker in epochs if self._hosts[broker] not in self._plan["adopted"]}
             states, hindrance, size = self._check(stopping)
@@ -78,7 +78,7 @@ class Batch:
                 self._go_on_unless_stalled(hindrance, size)
             time.sleep(max(0.1, time.time() - began))
         departures = self._departures({broker: epochs[broker] for broker in stopping}, states)
-        self._progress.update({"departures": departures, "cleared_at": time.time(), "started_at": 0})
+        self._progress.update({"departures": departures, "started_at": 0})
         self._store.save(self._progress)
         plan = self._plan
         clearance = Clearance(
@@ -238,7 +238,7 @@ class Batch:
         return [host for broker, host in self._hosts.items() if broker not in epochs]
 
     def _line(self) -> str:
-        return progress_line(self._plan, self._index, time.time())
+        return progress_line(self._plan, self._index, self._progress["cleared_at"], time.time())
 
     def _go_on_unless_overdue(self, departures: Mapping[str, Departure]) -> NoReturn:
         lingering = [host for host, each in departures.items() if roll_departure.is_registered(each, self.metadata)]

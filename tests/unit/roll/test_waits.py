@@ -4,6 +4,7 @@ from dataclasses import replace
 import pytest
 from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._host.waiting import StillWaiting
 from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._model.errors import MigrationError
+from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._model.roll_progress import progress_line
 from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._ops.roll_health import health_findings
 from unit.roll.fake_kafka import CHROOT, FakeKafka, FakeSession, placement
 from unit.roll.fake_roll import PATIENT, FakeRoll, report, request
@@ -42,6 +43,12 @@ def test_a_wait_says_where_the_roll_stands_and_what_for(kafka, roll):
     line = roll.hindrance(1)
     assert line.startswith("1 done, 2 in flight (b2, b5), 3 left, about ")
     assert line.endswith("Waiting for 1 partition (late-0) with another replica out of the ISR.")
+
+
+@pytest.mark.parametrize(("in_flight_for", "to_go"), [(0, "60 s"), (15, "45 s"), (500, "40 s")])
+def test_the_time_to_go_falls_while_a_batch_is_in_flight(roll, in_flight_for, to_go):
+    began = roll.plan["id"] + 20
+    assert progress_line(roll.plan, 1, began, began + in_flight_for).endswith(f"about {to_go} to go.")
 
 
 def test_a_new_partition_that_the_batch_shares_ends_the_roll(kafka, roll):
