@@ -169,7 +169,7 @@ def _take_step(install: Install, options: dict[str, Any], *, check_mode: bool) -
     changed = _start(install, options) if step == "start" else restart.watch(install)
     if changed:
         restart.check_overrides(install, change)
-    return {"changed": changed, "is_stopping": restart.is_stopping(journal), "setback": restart.setback(journal)}
+    return {"changed": changed, "is_stopping": bool(restart.open_stop(journal)), "setback": restart.setback(journal)}
 
 
 def _start(install: Install, options: dict[str, Any]) -> bool:

@@ -10,6 +10,8 @@ OLDEST_SOURCE = (3, 4, 6)
 _OLDEST_DEST = (3, 8)
 _LOSES_DATA = (3, 9, 3)
 
+USUAL_SESSION_TIMEOUT_MS = 18_000
+
 
 def parse(version: str) -> tuple[int, ...]:
     return tuple(map(int, re.findall(r"\d+", version)[:3]))
@@ -34,4 +36,4 @@ def counts_observers(version: str) -> bool:
 
 def kafka_session_timeout_ms(version: tuple[int, ...]) -> int:
     """Kafka 2.5, which is Confluent's 5.5, raised the default. No Kafka from 4.0 on uses ZooKeeper."""
-    return 18000 if (2, 5) <= version < (4, 0) or version >= (5, 5) else 6000
+    return USUAL_SESSION_TIMEOUT_MS if (2, 5) <= version < (4, 0) or version >= (5, 5) else 6000

@@ -19,6 +19,7 @@ from .._host.processes import Process
 from .._host.run_lock import LEASE_SECONDS
 from .._host.waiting import SLICE_SECONDS, StillWaiting, poll
 from .._model.errors import MigrationError
+from .._model.versions import USUAL_SESSION_TIMEOUT_MS
 from . import restart_config
 from .restart_config import Change
 
@@ -27,8 +28,6 @@ STAGES = ("restarting", "stopping", "started", "abandoned")
 # A stop script that cannot do its job says so at once. One that waits for the broker is left to it.
 _STOP_COMMAND_SECONDS = 1
 _LAUNCH_SECONDS = 30
-# Kafka's default. A dest raises a shorter one to it.
-_USUAL_SESSION_MS = 18_000
 # ZooKeeper expires a session at its next tick, and the controller must then notice.
 _EXPIRY_SECONDS = 4
 # While the brokers' hosts wait they hold Ansible's forks, and nothing renews the run's lock.
@@ -87,16 +86,16 @@ def stop(install: Install, change: Change, **details: Any) -> None:
         raise
 
 
-def is_stopping(journal: Journal) -> bool:
-    """Whether the broker was asked to stop, and has not been started since."""
-    return (journal.last(*STAGES) or {}).get("event") == "stopping"
+def open_stop(journal: Journal) -> Event | None:
+    """The request to stop, if the broker has not been started since."""
+    last = journal.last(*STAGES)
+    return last if last and last["event"] == "stopping" else None
 
 
 def start(install: Install, stop_timeout: float, pause: float = 0) -> bool:
     """Start the broker once its old process has gone. False if there is no restart to finish."""
-    if not is_stopping(install.journal):
+    if not (stopping := open_stop(install.journal)):
         return False
-    stopping = _last(install.journal, "stopping")
     if not poll(lambda: _has_ended(stopping), SLICE_SECONDS, 0.02):
         if time.time() - stopping["time"] > stop_timeout:
             raise MigrationError(
@@ -114,15 +113,15 @@ def start(install: Install, stop_timeout: float, pause: float = 0) -> bool:
 
 def revive(install: Install, stop_timeout: float) -> bool:
     """Start it with no word from ZooKeeper, which after an unclean stop keeps its registration for a session."""
-    session_ms = max(Broker(install).session_timeout_ms or 0, _USUAL_SESSION_MS)
+    # A dest may have raised a shorter session to the usual one.
+    session_ms = max(Broker(install).session_timeout_ms or 0, USUAL_SESSION_TIMEOUT_MS)
     return start(install, stop_timeout, pause=session_ms / 1000 + _EXPIRY_SECONDS)
 
 
 def stops_promptly(journal: Journal) -> bool:
     """Wait for the old process to exit, but not for a slow one. False if there is no restart to finish."""
-    if not is_stopping(journal):
+    if not (stopping := open_stop(journal)):
         return False
-    stopping = _last(journal, "stopping")
     return poll(lambda: _has_ended(stopping), stopping["time"] + _PROMPT_STOP_SECONDS - time.time(), 0.02)
 
 

@@ -26,9 +26,11 @@ def has_left(departure: Departure, metadata: Metadata) -> bool:
     if is_registered(departure, metadata):
         return False
     broker, live = departure["id"], metadata.broker_ids()
+    if broker in live:
+        return True
     states = metadata.states([Partition(*each, ()) for each in departure["witnesses"].items()]).values()
     is_unnoticed = states and all(broker in state.isr and live.intersection(state.isr) for state in states)
-    return broker in live or not is_unnoticed
+    return not is_unnoticed
 
 
 def is_seen_from_here(departure: Departure) -> bool:

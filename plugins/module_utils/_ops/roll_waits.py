@@ -95,12 +95,12 @@ class Batch:
         """Wait until the cluster has let go of one more of these, and return the departures that are still to come."""
         departures = {host: self._progress["departures"][host] for host in hosts}
 
-        def to_come() -> dict[str, Departure]:
-            return {host: each for host, each in departures.items() if not roll_departure.has_left(each, self.metadata)}
+        def departed() -> set[str]:
+            return {host for host, each in departures.items() if roll_departure.has_left(each, self.metadata)}
 
-        if not poll(lambda: to_come() != departures, SLICE_SECONDS):
+        if not (left := poll(departed, SLICE_SECONDS)):
             self._go_on_unless_overdue(departures)
-        return {"outcome": "stopping", "departures": to_come()}
+        return {"outcome": "stopping", "departures": {host: departures[host] for host in hosts if host not in left}}
 
     def back(self, setbacks: Mapping[str, str], *, look_ahead: bool = False) -> dict[str, Any]:
         """Wait for the batch to register and to catch up, then soak. Slow starters come back as late."""
@@ -168,8 +168,10 @@ class Batch:
 
     def _await_registration(self, setbacks: Mapping[str, str]) -> list[str]:
         since = self._resume["since"]
-        started_at = self._progress["started_at"] = self._progress["started_at"] or since
-        self._store.save(self._progress)
+        if not self._progress["started_at"]:
+            self._progress["started_at"] = since
+            self._store.save(self._progress)
+        started_at = self._progress["started_at"]
         # Looking at the processes takes a task on each host, so do it only when a start is slower than usual.
         usual_ends = started_at + 1.5 * self._progress["longest_start"]
         patience_ends = max(usual_ends, since + max(_LEAST_PATIENCE_SECONDS, (since - started_at) / 2))
