@@ -13,7 +13,7 @@ Asset = Dict[str, Any]
 QUESTIONS = {
     "excused_brokers": ("text", "Brokers that may be dead, by name and id, with commas between them"),
     "excused_topics": ("text", "Topics that may be unavailable, with commas between them"),
-    "agents_acknowledged": ("multiplechoice", "Go on although Puppet, Chef or Salt is active?"),
+    "agents_acknowledged": ("multiplechoice", "Go on although an agent such as Puppet is active?"),
     "roll_max_parallel": ("integer", "The most brokers to restart together"),
     "roll_max_brokers": ("integer", "The most brokers to restart in this run"),
     "roll_soak": ("integer", "Seconds to wait after each batch of brokers"),

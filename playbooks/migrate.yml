@@ -1,7 +1,9 @@
 ---
 # Each tag runs its own tasks. Every run begins with a survey, and ends with the status.
+# Every play names its strategy: under any other, run_once and so "one at a time" would not hold.
 - name: Check the request
   hosts: all:localhost
+  strategy: linear
   gather_facts: false
   any_errors_fatal: true
   tasks:
@@ -11,6 +13,7 @@
 
 - name: Survey the dests
   hosts: &dests "{{ zk_migration_dest_group | default('zk_dest') }}"
+  strategy: linear
   gather_facts: false
   any_errors_fatal: true
   tasks:
@@ -29,6 +32,7 @@
 
 - name: Survey the brokers
   hosts: &brokers "{{ zk_migration_broker_group | default('kafka_brokers') }}"
+  strategy: linear
   gather_facts: false
   any_errors_fatal: true
   tasks:
@@ -38,6 +42,7 @@
 
 - name: Before the brokers move
   hosts: *dests
+  strategy: linear
   gather_facts: false
   any_errors_fatal: true
   tasks:
@@ -64,6 +69,7 @@
 
 - name: Survey the brokers again
   hosts: *brokers
+  strategy: linear
   gather_facts: false
   any_errors_fatal: true
   tasks:
@@ -73,6 +79,7 @@
 
 - name: Finish
   hosts: *dests
+  strategy: linear
   gather_facts: false
   any_errors_fatal: true
   tasks:

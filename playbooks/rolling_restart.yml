@@ -5,10 +5,10 @@
 - name: Plan the rolling restart
   # With no such group, run somewhere all the same, so as to say so and fail.
   hosts: "{{ _zk_migration_roll_group if (groups | default({})).get(_zk_migration_roll_group) else 'localhost' }}"
+  strategy: linear
   gather_facts: false
   any_errors_fatal: true
   vars:
-    ansible_pipelining: true
     _zk_migration_roll_group: "{{ zk_migration_broker_group | default('kafka_brokers') }}"
   module_defaults: &options
     kafka_ops.zk_migration.kafka_rolling_restart:
@@ -21,6 +21,7 @@
       revert: "{{ _zk_migration_roll_is_revert }}"
       edited_by_others: "{{ zk_migration_roll_edit_tasks | default('', true) != '' }}"
       stop_timeout: "{{ zk_migration_roll_stop_timeout }}"
+      start_timeout: "{{ zk_migration_roll_start_timeout }}"
     kafka_ops.zk_migration.kafka_roll_monitor:
       state_dir: "{{ hostvars[_zk_migration_roll_probe].zk_migration_state_dir | default(omit) }}"
       run_id: "{{ _zk_migration_roll.run_id | default(omit) }}"
@@ -41,10 +42,9 @@
 - name: Restart a batch of brokers
   hosts: "{{ hostvars.localhost._zk_migration_roll_order.hosts | default([]) or '!all' }}"
   serial: "{{ hostvars.localhost._zk_migration_roll_order.sizes | default([]) or 1 }}"
+  strategy: linear
   gather_facts: false
   any_errors_fatal: true
-  vars:
-    ansible_pipelining: true
   module_defaults: *options
   tasks:
     - name: Restart

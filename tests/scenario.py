@@ -3,7 +3,7 @@
 import json
 import re
 
-from lab import Spec, in_parallel, wait_until
+from lab import Host, Spec, in_parallel, wait_until
 
 JOURNAL = "/var/lib/zk_migration/dest/journal.jsonl"
 VOTERS = ("leader", "follower")
@@ -27,14 +27,26 @@ def changes(output):
 
 
 def start_moved(lab, name="moved", spec=None):
-    """Brings the lab to the end of phase 2: by the playbook the first time, from a checkpoint after that."""
+    start_after(lab, "phase1,phase2", name, spec)
+
+
+def start_after(lab, tags, name, spec=None):
+    """Brings the lab to the end of these tags: by the playbook the first time, from a checkpoint after that."""
     if lab.has_checkpoint(name):
         lab.restore(name)
     else:
         lab.reset(spec or Spec())
         lab.load.start()
-        succeed(lab, "phase1,phase2")
+        succeed(lab, tags)
         lab.save(name)
+
+
+def pids(hosts):
+    return in_parallel(Host.pid, hosts)
+
+
+def restarted(hosts, pids_before):
+    return [host for host, now, then in zip(hosts, pids(hosts), pids_before, strict=True) if now != then]
 
 
 def ask(lab, host, word):

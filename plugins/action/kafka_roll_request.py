@@ -21,6 +21,7 @@ ARGUMENT_SPEC: dict[str, Any] = {
     "excused_topics": {"type": "list", "elements": "str", "default": []},
     "max_parallel": {"type": "int"},
     "max_brokers": {"type": "int"},
+    "through_servers": {"type": "list", "elements": "int"},
     "before_tasks": {"type": "path"},
     "edit_tasks": {"type": "path"},
     "after_tasks": {"type": "path"},
@@ -53,6 +54,7 @@ class ActionModule(ActionBase):  # type: ignore[misc]
             excused_topics=_names(options["excused_topics"]),
             max_parallel=options["max_parallel"],
             max_brokers=options["max_brokers"],
+            through_servers=options["through_servers"],
         )
         return {
             "changed": False,

@@ -22,7 +22,7 @@ class ActionModule(KazooAction):
             if host not in clearance.get("hosts", ()):
                 raise AnsibleActionFail(f"The clearance is not for {host}. Get one from kafka_roll_monitor.")
             if host in clearance["adopted"]:
-                return {"changed": False}
+                args["step"] = "adopt"
             args["clearance"] = {
                 "roll": clearance["roll"],
                 "excused": clearance["excused"],

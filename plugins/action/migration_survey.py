@@ -9,7 +9,7 @@ from typing import Any
 
 from ..module_utils._model.errors import MigrationError
 from ..module_utils._model.request import CHANGING_TAGS
-from ..module_utils._model.survey import checks, findings, summary
+from ..module_utils._model.survey import checks, findings, goals, summary
 from ..module_utils._model.survey.hosts import Choices
 from ..module_utils._model.survey.overview import overview
 from ..module_utils._model.survey.plan import plan, questions
@@ -21,9 +21,9 @@ from ..plugin_utils._remote import KazooAction
 class ActionModule(KazooAction):
     def perform(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
         goal = args.get("goal", "status")
-        choices = Choices.of({**args.get("choices", {}), "uses_tls": self.access(task_vars).uses_tls})
-        hosts = _reports.hosts(args["dests"], args["brokers"], choices, task_vars)
         try:
+            choices = Choices.of({**args.get("choices", {}), "uses_tls": self.access(task_vars).uses_tls})
+            hosts = _reports.hosts(args["dests"], args["brokers"], choices, task_vars)
             if asked := questions(hosts, goal):
                 answer = self.call_module({"questions": asked}, task_vars)
                 if "cluster" not in answer:
@@ -34,7 +34,9 @@ class ActionModule(KazooAction):
             return self.refuse(f"Cannot go on with {goal}.", [str(error)])
 
     def _conclude(self, situation: Situation, goal: str, args: dict[str, Any], tags: set[str]) -> dict[str, Any]:
-        refusals = checks.refusals(situation, goal)
+        headline, refusals = findings.headline(goal), checks.refusals(situation, goal)
+        if args.get("show") and not self._task.check_mode and (tag := goals.last_of(tags)):
+            headline, refusals = goals.HEADLINES[tag], goals.shortfalls(situation, tag, args.get("left", ()))
         status = {**overview(situation, is_verified="verify" in tags and not refusals), "time": time.time()}
         if args.get("show") or refusals:
             if tags & set(CHANGING_TAGS) and not refusals and (settings := summary.settings_to_keep(situation)):
@@ -43,7 +45,7 @@ class ActionModule(KazooAction):
             if path := args.get("status_file"):
                 _publish(Path(path).expanduser(), status)
         if refusals:
-            return self.refuse(findings.headline(goal), findings.lines(refusals))
+            return self.refuse(headline, findings.lines(refusals))
         if args.get("show") and args.get("fail_if_unhealthy") and not status["healthy"]:
             blocking = (finding for finding in checks.findings(situation) if finding.blocks)
             return self.refuse("The migration is not healthy.", findings.lines(blocking))

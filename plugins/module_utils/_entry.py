@@ -37,9 +37,14 @@ BOTH_ENSEMBLES: dict[str, Any] = {
 RESUME: dict[str, Any] = {"resume": {"type": "dict", "default": {}}}
 
 
+class _UnloggedModule(AnsibleModule):  # type: ignore[misc]
+    def log(self, msg: str, log_args: object = None) -> None:
+        """Ansible would write the arguments to the system's log, and a start command may carry a password."""
+
+
 def run_module(call: Callable[[AnsibleModule], dict[str, Any]], argument_spec: dict[str, Any], **rules: Any) -> None:
     """Parse the arguments, make the call, and turn its result or its refusal into Ansible's."""
-    module = AnsibleModule(argument_spec=argument_spec, supports_check_mode=True, **rules)
+    module = _UnloggedModule(argument_spec=argument_spec, supports_check_mode=True, **rules)
     run_id = None if module.check_mode else module.params.get("run_id")
     try:
         with ExitStack() as stack:
@@ -57,6 +62,8 @@ def run_module(call: Callable[[AnsibleModule], dict[str, Any]], argument_spec: d
             result = call(module)
     except StillWaiting as waiting:
         module.exit_json(changed=waiting.changed, waiting_for=str(waiting), resume=waiting.resume)
+    except run_lock.HeldByAnother as error:
+        module.fail_json(msg=str(error), is_held_by_another_run=True)
     except PermissionError as error:
         module.fail_json(msg=f"{error}. This needs root: add --become, or set ansible_become.")
     except (MigrationError, OSError) as error:

@@ -47,7 +47,8 @@ options:
   starts:
     description:
       - For V(back), each host's last result of V(start) or V(watch).
-      - If one of them has its old config back, the step fails once the batch is in its ISRs.
+      - If one of them has its old config back, or stopped uncleanly,
+        the step fails once the batch is in its ISRs.
     type: dict
     default: {}
   look_ahead:
@@ -109,8 +110,8 @@ clearance:
 outcome:
   description:
     - V(done) when the next batch may follow, and V(over) when there is none or a stop was asked for.
-    - V(stopping) when one more of the hosts that are still stopping may start. Have them V(start), with
-      RV(departures), and call this step again.
+    - V(stopping) when one more of the hosts that are still stopping may start, or a while has passed. Have them
+      V(start), with RV(departures), and call this step again.
     - V(late) when the hosts in RV(late) are slow to register. Have them V(watch), and call this step again.
   returned: for O(step=back)
   type: str
@@ -122,6 +123,11 @@ ahead:
   description: What V(clear) would return for the next batch, or nothing if that must wait.
   returned: when RV(outcome=done)
   type: dict
+left:
+  description: The hosts that a limit or the stop file has left for a later run.
+  returned: when RV(outcome=over)
+  type: list
+  elements: str
 late:
   description: The hosts that are not registered yet.
   returned: when RV(outcome=late)

@@ -56,6 +56,10 @@ options:
   max_brokers:
     description: The most brokers to restart in this run.
     type: int
+  through_servers:
+    description: Ids of ZooKeeper servers. The roll stops at a restarted broker whose session none of them opened.
+    type: list
+    elements: int
   before_tasks:
     description: A file of tasks to run before each restart.
     type: path

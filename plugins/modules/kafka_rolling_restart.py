@@ -34,11 +34,12 @@ options:
       stop: Back up and edit the config, and ask the broker to stop.
       start: Wait for the process to exit, and start the broker.
       watch: If the broker has exited since its start, start it with the old config.
-      revive: After a failure, start a broker that is left stopped, once its session must have expired.
+      revive: After a failure, undo an edit that led to no stop, or start a broker that is left stopped.
+      adopt: Journal that someone else has finished an interrupted restart.
   settings:
     description:
       - The keys to set in C(server.properties). A null removes its key, and a list is joined with commas.
-      - No value is shown or logged, and one whose key suggests a secret is not journalled either.
+      - No value is shown or logged. Only connect strings, and quantities such as sizes and times, are journalled.
     type: dict
     default: {}
   settings_json:
@@ -65,6 +66,10 @@ options:
     type: dict
   stop_timeout:
     description: Seconds after which V(start) or V(revive) gives up waiting for the old process, and leaves it alone.
+    type: int
+    default: 1800
+  start_timeout:
+    description: Seconds after which it gives up waiting for a start to launch the JVM, and leaves that alone.
     type: int
     default: 1800
 """
@@ -109,7 +114,7 @@ is_stopping:
   returned: for O(step=start) and O(step=watch)
   type: bool
 setback:
-  description: Why the broker runs with its old config, or null if all went well.
+  description: Why the roll must stop, as the broker has its old config back or was killed. Null if all went well.
   returned: for O(step=start) and O(step=watch)
   type: str
 """
@@ -121,6 +126,7 @@ from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils._entry import INSTALL, KAZOO, RESUME, run_module
 from ..module_utils._host.install import KAFKA, Install
+from ..module_utils._model.roll_types import Departure
 from ..module_utils._ops import restart
 from ..module_utils._ops.restart_config import Change
 from ..module_utils._ops.restart_report import inspect
@@ -132,7 +138,7 @@ ARGUMENT_SPEC: dict[str, Any] = {
     "step": {
         "type": "str",
         "default": "inspect",
-        "choices": ["inspect", "prepare", "stop", "start", "watch", "revive"],
+        "choices": ["inspect", "prepare", "stop", "start", "watch", "revive", "adopt"],
     },
     "settings": {"type": "dict", "default": {}},
     "settings_json": {"type": "str", "no_log": True},
@@ -141,12 +147,13 @@ ARGUMENT_SPEC: dict[str, Any] = {
     "clearance": {"type": "dict"},
     "departure": {"type": "dict"},
     "stop_timeout": {"type": "int", "default": 1800},
+    "start_timeout": {"type": "int", "default": 1800},
 }
 
 
 def take_step(module: AnsibleModule) -> dict[str, Any]:
     install = Install.discover(KAFKA, module.params)
-    with restart.turn(install.journal):
+    with install.journal.turn():
         return _take_step(install, module.params, check_mode=module.check_mode)
 
 
@@ -158,6 +165,9 @@ def _take_step(install: Install, options: dict[str, Any], *, check_mode: bool) -
         return {"broker": inspect(install, change)}
     if check_mode:
         return {"changed": step != "watch"}
+    timeouts = restart.Timeouts(options["stop_timeout"], options["start_timeout"])
+    if step == "adopt":
+        return {"changed": restart.adopt(install)}
     if step == "prepare":
         restart.prepare(install, change)
         return {"changed": True}
@@ -165,21 +175,24 @@ def _take_step(install: Install, options: dict[str, Any], *, check_mode: bool) -
         restart.stop(install, change, **options["clearance"])
         return {"changed": True}
     if step == "revive":
-        return {"changed": restart.revive(install, options["stop_timeout"])}
-    changed = _start(install, options) if step == "start" else restart.watch(install)
+        return {"changed": restart.revive(install, timeouts)}
+    changed = (
+        _start(install, options["departure"], timeouts) if step == "start" else restart.watch(install, timeouts.start)
+    )
     if changed:
-        restart.check_overrides(install, change)
+        restart.check_settings(install, change)
     return {"changed": changed, "is_stopping": bool(restart.open_stop(journal)), "setback": restart.setback(journal)}
 
 
-def _start(install: Install, options: dict[str, Any]) -> bool:
-    if departure := options["departure"]:
+def _start(install: Install, departure: Departure | None, timeouts: restart.Timeouts) -> bool:
+    if departure:
         # Here, to spare the other steps the import of ZooKeeper's client.
         from ..module_utils._ops.roll_departure import is_seen_from_here
 
         if not (restart.stops_promptly(install.journal) and is_seen_from_here(departure)):
+            restart.refuse_if_stop_failed(install)
             return False
-    return restart.start(install, options["stop_timeout"])
+    return restart.start(install, timeouts)
 
 
 def main() -> None:

@@ -13,6 +13,7 @@ author:
   - kafka_ops.zk_migration contributors
 description:
   - Finds the server's config, service and state, and reads the host's journal.
+  - A dest notes, beside its journal, which clients its transaction logs show writing. Nothing else is changed.
   - A host that cannot be surveyed reports why and does not fail, so that a run can list all findings at once.
 extends_documentation_fragment:
   - kafka_ops.zk_migration._options
@@ -40,10 +41,11 @@ options:
     type: list
     elements: dict
     default: []
-  writers:
-    description: On a dest, search the retained logs for clients that write to Kafka's subtree through the source.
-    type: bool
-    default: false
+  connections_to:
+    description: On a broker, list Kafka's own connections to these ports.
+    type: list
+    elements: int
+    default: []
   fitness:
     description: On a dest, also look at its heap, disk, firewall and security settings.
     type: bool
@@ -106,7 +108,7 @@ ARGUMENT_SPEC: dict[str, Any] = {
     "install": {"type": "dict", "default": {}},
     "names": {"type": "list", "elements": "str", "default": []},
     "reach": {"type": "list", "elements": "dict", "default": []},
-    "writers": {"type": "bool", "default": False},
+    "connections_to": {"type": "list", "elements": "int", "default": []},
     "fitness": {"type": "bool", "default": False},
     "history": {"type": "bool", "default": False},
     "release": {"type": "bool", "default": False},
@@ -117,7 +119,7 @@ def survey(module: AnsibleModule) -> dict[str, Any]:
     params = module.params
     if params["release"] and params["run_id"]:
         run_lock.release(params["run_id"])
-    extras = host_survey.Extras(params["writers"], params["fitness"], params["history"])
+    extras = host_survey.Extras(params["fitness"], params["history"], params["connections_to"], module.check_mode)
     report = host_survey.survey(params["role"], params["names"], params["install"], extras)
     return {**report, "closed_ports": network.closed_ports(params["reach"])}
 

@@ -15,6 +15,7 @@ description:
   - A module that is given C(run_id) takes its host's lock. This one clears the way for it.
   - It fails if the holder is alive. One that died on this controller is passed at once, and any other
     after 30 seconds of silence.
+  - From then on the controller renews this run's lock every few seconds, until the playbook ends.
 extends_documentation_fragment:
   - kafka_ops.zk_migration._options
   - kafka_ops.zk_migration._options.state_dir
@@ -39,6 +40,10 @@ RETURN = r"""
 open:
   description: Whether an earlier run left a cutover open on this host.
   returned: success
+  type: bool
+is_held_by_another_run:
+  description: Whether that is why it failed.
+  returned: if so
   type: bool
 holder:
   description: The run that the action plugin is to look for.

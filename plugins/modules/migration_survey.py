@@ -34,9 +34,14 @@ options:
     description: The user's variables that bear on the whole cluster.
     type: dict
   show:
-    description: Print the status.
+    description: End a run. Print the status, and fail unless the run's tags have done what they ask.
     type: bool
     default: false
+  left:
+    description: With O(show), the brokers that the user's limit has left for a later run.
+    type: list
+    elements: str
+    default: []
   status_file:
     description: With O(show), or on a refusal, write RV(status) to this file on the controller.
     type: path
@@ -91,6 +96,7 @@ ARGUMENT_SPEC: dict[str, Any] = {
     "brokers": {"type": "list", "elements": "str"},
     "choices": {"type": "dict"},
     "show": {"type": "bool", "default": False},
+    "left": {"type": "list", "elements": "str", "default": []},
     "status_file": {"type": "path"},
     "fail_if_unhealthy": {"type": "bool", "default": False},
     "questions": {"type": "dict"},

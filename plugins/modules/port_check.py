@@ -13,14 +13,36 @@ author:
   - kafka_ops.zk_migration contributors
 description:
   - Opens a TCP connection to each port, all at once, and closes it.
+  - A port that nothing listens on yet can be held open first, for two minutes at most.
 extends_documentation_fragment:
   - kafka_ops.zk_migration._options
 options:
+  step:
+    description: What to do.
+    type: str
+    default: try
+    choices:
+      hold: Listen on O(own_ports), unless this host is one of O(source_hosts), or cannot resolve them.
+      try: Reach O(ports).
+      release: Stop listening.
+  address:
+    description: For V(hold), where the others reach this host.
+    type: str
+  own_ports:
+    description: For V(hold), ports that must be free.
+    type: list
+    elements: int
+    default: []
+  source_hosts:
+    description: For V(hold), the hosts that the fence will cut off.
+    type: list
+    elements: str
+    default: []
   ports:
     description: What to reach.
     type: list
     elements: dict
-    required: true
+    default: []
     suboptions:
       host:
         description: A name or an address.
@@ -51,7 +73,7 @@ from typing import Any
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils._entry import run_module
-from ..module_utils._host import network
+from ..module_utils._host import firewall, held_ports, network
 from ..module_utils._model.errors import MigrationError
 
 _PORT = {
@@ -59,17 +81,30 @@ _PORT = {
     "port": {"type": "int", "required": True},
     "listens": {"type": "bool", "default": True},
 }
-ARGUMENT_SPEC: dict[str, Any] = {"ports": {"type": "list", "elements": "dict", "required": True, "options": _PORT}}
+ARGUMENT_SPEC: dict[str, Any] = {
+    "step": {"type": "str", "default": "try", "choices": ["hold", "try", "release"]},
+    "address": {"type": "str"},
+    "own_ports": {"type": "list", "elements": "int", "default": []},
+    "source_hosts": {"type": "list", "elements": "str", "default": []},
+    "ports": {"type": "list", "elements": "dict", "default": [], "options": _PORT},
+}
 
 
 def check(module: AnsibleModule) -> dict[str, Any]:
-    if problem := network.closed_ports(module.params["ports"]):
+    params = module.params
+    if params["step"] == "release":
+        held_ports.release()
+    elif params["step"] == "hold":
+        firewall.source_addresses(params["source_hosts"])
+        if taken := held_ports.hold(params["address"], params["own_ports"]):
+            raise MigrationError(f"Another program listens on port {taken[0]}, which ZooKeeper needs. Stop it.")
+    elif problem := network.closed_ports(params["ports"]):
         raise MigrationError(problem)
     return {}
 
 
 def main() -> None:
-    run_module(check, ARGUMENT_SPEC)
+    run_module(check, ARGUMENT_SPEC, required_if=[("step", "hold", ["address"])])
 
 
 if __name__ == "__main__":

@@ -41,6 +41,10 @@ options:
   guard_zip:
     description: Set by the action plugin. The guard's program.
     type: str
+  forks:
+    description: For V(arm), how many dests Ansible works on at once.
+    type: int
+    default: 5
   reports:
     description: Every dest's result of the step before.
     type: list
@@ -103,6 +107,7 @@ ARGUMENT_SPEC: dict[str, Any] = {
     "order": {"type": "dict"},
     "key": {"type": "str", "no_log": True},
     "guard_zip": {"type": "str", "no_log": True},
+    "forks": {"type": "int", "default": 5},
     "reports": {"type": "list", "elements": "dict", "default": []},
     "round": {"type": "int"},
 }
@@ -121,7 +126,7 @@ def take_step(module: AnsibleModule) -> dict[str, Any]:
         elif module.check_mode:
             result["changed"] = step == "arm" or not Attempt(dest).facts()["finished"]
         elif step == "arm":
-            cutover.arm(dest, params["order"], params["key"], params["guard_zip"], params["install"])
+            cutover.arm(dest, params["order"], params["key"], params["guard_zip"], params["install"], params["forks"])
             result["changed"] = True
         elif step == "freeze":
             round_ = settle.freeze(dest, reports)

@@ -14,7 +14,8 @@ author:
 description:
   - The dest replicated the source's whole tree. This drops what is not Kafka's, and says which files still hold it.
   - It refuses any server that is not a voter of the dest, and never touches Kafka's subtree.
-  - A tree in which anything has been written since the cut is in use on the dest, and stays.
+  - A tree in which a client of the dest has written or owns anything stays.
+  - While the dest has a client that is no broker, it drops only O(paths).
 extends_documentation_fragment:
   - kafka_ops.zk_migration._options
   - kafka_ops.zk_migration._options.kazoo
@@ -29,6 +30,20 @@ options:
     description: The options with which M(kafka_ops.zk_migration.zk_observer_config) finds the server.
     type: dict
     required: true
+  dests:
+    description: For V(drop), the dest's servers, as C(host:port).
+    type: list
+    elements: str
+  broker_connections:
+    description: For V(drop), the brokers' own ends of their connections to those, as C(address:port).
+    type: list
+    elements: str
+    default: []
+  written_via_dest:
+    description: For V(drop), paths under which the dests' logs show that their clients have written.
+    type: list
+    elements: str
+    default: []
   dest_ids:
     description: For V(drop), the ids of the dest's servers.
     type: list
@@ -56,6 +71,7 @@ EXAMPLES = r"""
   kafka_ops.zk_migration.zk_dest_cleanup:
     step: drop
     install: {state_dir: /var/lib/zk_migration}
+    dests: ["zk-new-1:2181", "zk-new-2:2181", "zk-new-3:2181"]
     dest_ids: [41, 42, 43]
     chroot: /kafka
     cut: "0x100000a2f"
@@ -76,6 +92,7 @@ from ansible.module_utils.basic import AnsibleModule
 from ..module_utils._entry import KAZOO, RUN_ID, run_module
 from ..module_utils._host.dest import Dest
 from ..module_utils._host.install import ZOOKEEPER, Install
+from ..module_utils._model.endpoints import parse_all
 from ..module_utils._model.errors import MigrationError
 from ..module_utils._model.zxid import from_hex
 from ..module_utils._ops import cleanup
@@ -85,6 +102,9 @@ ARGUMENT_SPEC: dict[str, Any] = {
     **RUN_ID,
     "step": {"type": "str", "choices": ["drop", "finish"], "required": True},
     "install": {"type": "dict", "required": True},
+    "dests": {"type": "list", "elements": "str"},
+    "broker_connections": {"type": "list", "elements": "str", "default": []},
+    "written_via_dest": {"type": "list", "elements": "str", "default": []},
     "dest_ids": {"type": "list", "elements": "int"},
     "chroot": {"type": "str", "default": ""},
     "source": {"type": "str", "default": "SOURCE:PORT"},
@@ -101,9 +121,16 @@ def clean(module: AnsibleModule) -> dict[str, Any]:
         if changed and not check_mode:
             dest.journal.record("cleaned")
         return {"changed": changed, "summary": "\n".join(cleanup.remaining_copies(dest))}
-    pruning = cleanup.drop_other_tenants(
-        dest.local_endpoint, params["dest_ids"], chroot, params["paths"], from_hex(params["cut"]), check_mode=check_mode
+    asked = cleanup.Request(
+        dests=parse_all(params["dests"]),
+        dest_ids=params["dest_ids"],
+        chroot=chroot,
+        paths=params["paths"],
+        cut=from_hex(params["cut"]),
+        broker_connections=set(params["broker_connections"]),
+        written_via_dest=params["written_via_dest"],
     )
+    pruning = cleanup.drop_other_tenants(dest.local_endpoint, asked, check_mode=check_mode)
     summary = "\n".join(cleanup.describe(pruning, chroot, params["source"], check_mode=check_mode))
     if pruning.refused:
         raise MigrationError(
@@ -114,7 +141,7 @@ def clean(module: AnsibleModule) -> dict[str, Any]:
 
 
 def main() -> None:
-    run_module(clean, ARGUMENT_SPEC, required_if=[("step", "drop", ("dest_ids", "cut"))])
+    run_module(clean, ARGUMENT_SPEC, required_if=[("step", "drop", ("dests", "dest_ids", "cut"))])
 
 
 if __name__ == "__main__":

@@ -16,7 +16,8 @@ description:
     they changed.
   - The first change backs both files up and moves the server's data aside, since an observer would otherwise
     join on top of it. Nothing is deleted.
-  - A host that a cutover has promoted is refused.
+  - It also has the server start on boot, and purge old logs unless zoo.cfg says otherwise.
+  - A host that has been made a voter is refused. So is a member of the source, or of any ensemble that has clients.
 extends_documentation_fragment:
   - kafka_ops.zk_migration._options
   - kafka_ops.zk_migration._options.install
@@ -28,7 +29,7 @@ options:
     description:
       - V(observer) replicates O(source_servers).
       - V(participant) votes among O(dest_servers). It checks no log, and needs
-        M(kafka_ops.zk_migration.iptables_sever) to have run.
+        M(kafka_ops.zk_migration.iptables_sever) to have cut off every source voter. It cannot be undone.
       - V(original) puts back the config, myid and data that were found. Others' edits stay.
     type: str
     choices: [observer, participant, original]
@@ -54,10 +55,14 @@ options:
         type: int
         default: 3888
   source_servers:
-    description: Every voter of the source, with its true id, for V(observer).
+    description: Every voter of the source, with its true id, for V(observer). Give an entry for each address.
     type: list
     elements: dict
     suboptions: *server
+  source_groups:
+    description: The source's C(group.N) and C(weight.N) settings, if its quorum is hierarchical.
+    type: dict
+    default: {}
   source_version:
     description: The C(version) in the source's C(/zookeeper/config), exactly. It is hex, with no C(0x).
     type: str
@@ -88,7 +93,7 @@ options:
     type: bool
     default: false
   timeout:
-    description: Seconds to wait for an observer to serve.
+    description: Seconds to wait for the server to start, and for an observer to serve.
     type: int
     default: 180
 """
@@ -141,6 +146,7 @@ ARGUMENT_SPEC: dict[str, Any] = {
     "state": {"type": "str", "choices": ["observer", "participant", "original"], "default": "observer"},
     "server": {"type": "dict", "options": SERVER},
     "source_servers": {"type": "list", "elements": "dict", "options": SERVER},
+    "source_groups": {"type": "dict", "default": {}},
     "source_version": {"type": "str", "default": "0"},
     "session_timeout_ms": {"type": "int"},
     "route": {"type": "dict"},
@@ -156,7 +162,7 @@ def configure(module: AnsibleModule) -> dict[str, Any]:
     params, check_mode = module.params, module.check_mode
     dest = Dest(Install.discover(ZOOKEEPER, params))
     if params["state"] == "original":
-        return leave.restore(dest, start=params["start"], check_mode=check_mode)._asdict()
+        return leave.restore(dest, start=params["start"], timeout=params["timeout"], check_mode=check_mode)._asdict()
     if params["state"] == "participant":
         change = leave.make_participant(dest, params["dest_servers"], check_mode=check_mode)
     else:
@@ -166,12 +172,14 @@ def configure(module: AnsibleModule) -> dict[str, Any]:
             source_version=params["source_version"],
             session_timeout_ms=params["session_timeout_ms"],
         )
+        if params["source_groups"]:
+            observing["source_groups"] = {key: str(value) for key, value in params["source_groups"].items()}
         joined, afresh = Joined(observing=observing, route=params["route"]), params["afresh"] and not params["resume"]
         change = join.configure(dest, joined, afresh=afresh, check_mode=check_mode)
     must_start = params["start"] and not dest.install.process()
     result = {**change._asdict(), "changed": change.changed or must_start or params["time_restart"]}
     if params["start"] and not check_mode:
-        dest.start()
+        dest.start(params["timeout"])
         if params["state"] == "observer":
             since = params["resume"].get("since", time.time())
             join.await_observer(dest, since, params["timeout"], changed=result["changed"])

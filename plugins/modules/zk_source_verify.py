@@ -20,6 +20,11 @@ extends_documentation_fragment:
   - kafka_ops.zk_migration._options.both_ensembles
   - kafka_ops.zk_migration._options.kazoo
 options:
+  dest_ids:
+    description: The ids of the dest's servers. A O(source) that turns out to be one of them is refused.
+    type: list
+    elements: int
+    required: true
   cut:
     description: The last of the source's zxids that every dest holds, as hex.
     type: str
@@ -39,6 +44,7 @@ EXAMPLES = r"""
   kafka_ops.zk_migration.zk_source_verify:
     source: ["zk-old-1:2181"]
     dests: ["zk-new-1:2181"]
+    dest_ids: [41, 42, 43]
     chroot: /kafka
     cut: "0x100000a2f"
   run_once: true
@@ -56,7 +62,7 @@ from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._client.session import connect
+from ..module_utils._client.session import connect, refuse_if_dest
 from ..module_utils._entry import BOTH_ENSEMBLES, KAZOO, run_module
 from ..module_utils._model.endpoints import parse_all
 from ..module_utils._model.errors import MigrationError
@@ -66,6 +72,7 @@ from ..module_utils._ops import aftermath
 ARGUMENT_SPEC: dict[str, Any] = {
     **KAZOO,
     **BOTH_ENSEMBLES,
+    "dest_ids": {"type": "list", "elements": "int", "required": True},
     "cut": {"type": "str", "required": True},
     "seal": {"type": "bool", "default": True},
     "accept_late_writes": {"type": "bool", "default": False},
@@ -75,9 +82,13 @@ ARGUMENT_SPEC: dict[str, Any] = {
 def verify(module: AnsibleModule) -> dict[str, Any]:
     params = module.params
     chroot, cut = params["chroot"].rstrip("/"), params["cut"]
-    if params["seal"]:
-        aftermath.prove_seal(parse_all(params["source"]), chroot)
+    if not params["source"]:
+        raise MigrationError("The source cannot be read, so nothing can be proved of it. Run again once it serves.")
     with connect(parse_all(params["source"])) as source:
+        source.sync()
+        refuse_if_dest(source, params["dest_ids"])
+        if params["seal"]:
+            aftermath.prove_seal(parse_all(params["source"]), chroot)
         late = aftermath.find_late_writes(source, parse_all(params["dests"]), chroot, from_hex(cut))
     found = f"On the source after the cut at {cut}: {'; '.join(late) or 'no write to the subtree'}."
     if late and not params["accept_late_writes"]:

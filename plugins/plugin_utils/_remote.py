@@ -9,7 +9,8 @@ from contextlib import contextmanager
 from dataclasses import asdict
 from typing import Any, Iterable, Iterator
 
-from ansible.errors import AnsibleConnectionFailure
+from ansible import constants
+from ansible.errors import AnsibleActionFail, AnsibleConnectionFailure, AnsibleError
 from ansible.plugins.action import ActionBase
 from ansible.utils.display import Display
 
@@ -27,6 +28,8 @@ class RemoteAction(ActionBase):  # type: ignore[misc]
 
     def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
         super().run(tmp, task_vars)
+        # Without pipelining, Ansible writes each call to a file on the host, with any passwords in it.
+        self._connection._shell.set_option("remote_tmp", "/dev/shm")
         try:
             result = self.perform(dict(self._task.args), task_vars or {})
             self._remove_tmp_path(self._connection._shell.tmpdir)
@@ -36,6 +39,9 @@ class RemoteAction(ActionBase):  # type: ignore[misc]
             # Under any_errors_fatal, Ansible ends the play for an unreachable host even when told to ignore it.
             self.say(f"[{self.host(task_vars or {})}] cannot be reached")
             return {"skipped": True, "changed": False, "msg": "Ansible cannot reach it. Bring it back."}
+        except AnsibleError as error:
+            # As a result, so that failed_when can pass over a host whose sudo is broken.
+            return {"failed": True, "changed": False, "msg": str(error)}
         return result
 
     def perform(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
@@ -99,7 +105,10 @@ class ProbeAction(RemoteAction):
     """For a module that asks ZooKeeper its four-letter words."""
 
     def luggage(self, task_vars: dict[str, Any]) -> dict[str, Any]:
-        return {"access": json.dumps(asdict(self.access(task_vars)))}
+        access = self.access(task_vars)
+        if constants.DEFAULT_KEEP_REMOTE_FILES and (access.tls_cert or access.sasl_password or access.digest):
+            raise AnsibleActionFail("ANSIBLE_KEEP_REMOTE_FILES would leave keys and passwords on the hosts. Unset it.")
+        return {"access": json.dumps(asdict(access))}
 
 
 class KazooAction(ProbeAction):

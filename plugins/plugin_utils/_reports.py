@@ -20,7 +20,8 @@ def plain(value: Any) -> Any:
 def hosts(dests: Sequence[str], brokers: Sequence[str], choices: Choices, task_vars: Mapping[str, Any]) -> Hosts:
     of_dests, of_brokers = of("dest", dests, task_vars), of("broker", brokers, task_vars)
     of_sources = plain(task_vars.get("_zk_migration_source_reports", {})).get("results", ())
-    ports = {name: task_vars["hostvars"][name].get("_zk_migration_ports", {}) for name in dests}
+    steps = ("_zk_migration_ports", "_zk_migration_held_ports")
+    ports = [(name, task_vars["hostvars"][name].get(step, {})) for step in steps for name in dests]
     return Hosts(
         dests=_read(of_dests),
         brokers=_read(of_brokers),
@@ -28,7 +29,7 @@ def hosts(dests: Sequence[str], brokers: Sequence[str], choices: Choices, task_v
         unread_brokers=_unread(of_brokers),
         choices=choices,
         closed_ports={
-            **{name: result["msg"] for name, result in ports.items() if result.get("failed")},
+            **{name: result["msg"] for name, result in ports if result.get("failed")},
             **{name: report["closed_ports"] for name, report in of_brokers.items() if report.get("closed_ports")},
         },
         sources=_read({report["item"]: report for report in of_sources}),

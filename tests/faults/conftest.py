@@ -1,6 +1,6 @@
 import pytest
 import scenario
-from lab import Lab
+from lab import Lab, Spec
 
 
 @pytest.fixture(scope="session")
@@ -14,6 +14,28 @@ def lab(standing_lab):
     scenario.start_moved(standing_lab)
     standing_lab.load.start()
     standing_lab.load.start_dest_writer(rate=30)
+    return standing_lab
+
+
+@pytest.fixture
+def fresh(standing_lab):
+    """Before phase 1."""
+    standing_lab.reset(Spec())
+    return standing_lab
+
+
+@pytest.fixture
+def joined(standing_lab):
+    """At the end of phase 1."""
+    scenario.start_after(standing_lab, "phase1", "joined")
+    return standing_lab
+
+
+@pytest.fixture
+def promoted(standing_lab):
+    """At the end of phase 3."""
+    scenario.start_moved(standing_lab)
+    scenario.succeed(standing_lab, "phase3")
     return standing_lab
 
 

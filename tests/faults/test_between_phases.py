@@ -46,8 +46,11 @@ def test_the_source_loses_its_quorum_for_30_seconds(lab, record_property):
 
 def test_the_source_is_reconfigured(standing_lab):
     lab = standing_lab
-    scenario.start_moved(lab, "reconfig", Spec(source_lines=("reconfigEnabled=true", "skipACL=yes")))
+    # This source ignores ACLs, which is how the test can reconfigure it.
+    unsealed = ("-e", "zk_migration_seal=false")
+    lab.reset(Spec(source_lines=("reconfigEnabled=true", "skipACL=yes")))
     lab.load.start()
+    scenario.succeed(lab, "phase1,phase2", *unsealed)
     lab.load.start_dest_writer(rate=60)
     before = lab.client.registrations(lab.dests[0])
     lab.client.python(
@@ -61,11 +64,11 @@ def test_the_source_is_reconfigured(standing_lab):
     lab.client.wait_until_serving(lab.sources)
 
     assert "The source has been reconfigured since it joined" in scenario.succeed(lab, "status")
-    scenario.succeed(lab, "phase1")
+    scenario.succeed(lab, "phase1", *unsealed)
 
-    # This source ignores ACLs, which is also how the test could reconfigure it.
-    assert "The seal is not in force" in scenario.refuse(lab, "phase3")
-    scenario.assert_migrated(lab)
+    assert "The source ignores ACLs" in scenario.refuse(lab, "phase3")
+    scenario.succeed(lab, "phase3", *unsealed)
+    assert sorted(scenario.modes(lab)) == ["follower", "follower", "leader"]
     assert lab.client.registrations(lab.dests[0]) == before
     report = scenario.assert_no_harm(lab)
     down = [span for span in report.dest.modes if span.mode is None]

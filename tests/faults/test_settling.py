@@ -2,6 +2,7 @@
 
 import signal
 
+import pytest
 import scenario
 from lab import in_parallel
 from lab.holds import Hold
@@ -77,3 +78,23 @@ def test_dests_that_cannot_reach_each_others_election_port_never_open_the_window
     assert scenario.modes(lab) == ["observer"] * 3
     assert not any(event.get("state") == "DRAINED" for dest in lab.dests for event in scenario.journal(dest))
     scenario.assert_no_harm(lab)
+
+
+@pytest.mark.parametrize(
+    ("spoil", "mend"),
+    [
+        (f"sed -i '1s/^/x/' {scenario.JOURNAL}", ":"),
+        ("mount -t tmpfs -o nr_inodes=1 full /run/zk_migration", "umount /run/zk_migration"),
+        ("mv /etc/sudoers.d/ops /root/", "mv /root/ops /etc/sudoers.d/"),
+    ],
+    ids=["a damaged journal", "a full /run", "a broken sudo"],
+)
+def test_one_dest_in_trouble_does_not_keep_the_others_from_settling(lab, request, spoil, mend):
+    kill_the_run_and_every_guard(lab, "start", failing=True)
+    lab.dests[0].run(spoil)
+    request.addfinalizer(lambda: lab.dests[0].run(mend))
+
+    refusal = scenario.refuse(lab, "phase3")
+
+    assert scenario.modes(lab) == [None, "observer", "observer"]
+    assert "dest1: " in refusal

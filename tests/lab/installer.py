@@ -117,6 +117,7 @@ def _debian_package(layout: Layout, flags: list[str]) -> list[str]:
         f"dpkg --force-depends --unpack {debs}/*.deb > /dev/null 2>&1",
         f"sed -i 's|^dataDir=.*|dataDir={layout.data_dir}|' /etc/zookeeper/conf_example/zoo.cfg.dpkg-new",
         f"""echo 'JAVA_OPTS="{" ".join(flags)}"' >> /etc/default/zookeeper.dpkg-new""",
+        f"install -d -o zookeeper -g zookeeper {layout.data_dir}",
         "dpkg --force-depends --configure --pending > /dev/null",
     ]
 

@@ -34,7 +34,7 @@ ZOOKEEPER = {
         is_bundled=True,
         is_stopped=True,
     ),
-    "debian": Layout("zookeeper", "/etc/zookeeper/conf/zoo.cfg", "/tmp/zookeeper", "zookeeper", "package"),
+    "debian": Layout("zookeeper", "/etc/zookeeper/conf/zoo.cfg", "/srv/zookeeper", "zookeeper", "package"),
     # With this dataDir the package's myid, a link to some prose, keeps it from starting.
     "sysv": Layout(
         "zookeeper", "/etc/zookeeper/conf/zoo.cfg", "/var/lib/zookeeper", "zookeeper", "script", is_stopped=True

@@ -1,21 +1,11 @@
 """One whole migration under load, and all that must hold after it."""
 
-import json
-
 import scenario
 from lab import Spec, in_parallel, security
-from lab.places import STATE, fingerprint
 
 
 def spec(**fields):
     return Spec(records_classes=False, **fields)
-
-
-def variables(**values):
-    """As arguments. They go in a file, as a password on the command line would show with -vvv."""
-    path = STATE / f"variables-{fingerprint(values)}.json"
-    path.write_text(json.dumps({f"zk_migration_{name}": value for name, value in values.items()}))
-    return "-e", f"@{path}"
 
 
 def migrate(lab, *arguments, **options):
@@ -48,11 +38,11 @@ def _state_of_source(lab):
 
 def _files(lab):
     """Each config's owner and mode, any link to it, and every line of it that we have no business with."""
-    ours = "^(server[.]|zookeeper.connect|reconfig|fastleader|4lw|initLimit|sync|quorumListen|peerType|  )"
+    ours = "server[.]|zookeeper.connect|reconfig|fastleader|4lw|initLimit|sync|quorumListen|peerType|autopurge|jute|  "
 
     def of(host):
         paths = f"{host.config_path} {host.layout.link}"
-        kept = f"LC_ALL=C grep -avE '{ours}' {host.config_path} | tr -d '\\r' | md5sum"
+        kept = f"LC_ALL=C grep -avE '^({ours})' {host.config_path} | tr -d '\\r' | md5sum"
         return host.run(f"stat -c '%N %U %G %a' {paths}; {kept}").stdout
 
     return in_parallel(of, lab.dests + lab.brokers)

@@ -1,6 +1,8 @@
 """What preflight refuses, on real servers, before anything changes. tests/unit/survey has each finding alone."""
 
+import pytest
 import scenario
+import sites
 from lab import in_parallel, software
 from lab.places import as_hosts_see
 from matrix.migration import spec
@@ -27,9 +29,7 @@ def test_it_reports_everything_at_once(lab):
     run_with(one, "3.9.3")
     run_with(two, "3.6.4")
     three.run("sed -i 's/-Djute.maxbuffer=4000000/-Djute.maxbuffer=4M/' /etc/default/zookeeper")
-    four.run(
-        f"printf 'maxClientCnxns=2\\nmaxSessionTimeout=9000\\n' >> {four.config_path}; systemctl disable zookeeper"
-    )
+    four.run(f"printf 'maxClientCnxns=2\\nmaxSessionTimeout=9000\\n' >> {four.config_path}")
     in_parallel(lambda dest: dest.run("systemctl restart zookeeper"), lab.dests[:4])
     lab.client.wait_until_serving(lab.dests)
     kerberos = "enableSasl=true learnerRequireSasl=true kerberos.servicePrincipal=zookeeper/_HOST"
@@ -55,14 +55,12 @@ def test_it_reports_everything_at_once(lab):
         "dest3: Its ZooKeeper has clients",
         "dest4: Its maxClientCnxns leaves no room",
         "dest4: It would cut the brokers' sessions to 9000 ms",
-        "dest4: ZooKeeper does not start on boot",
         "dest5: Its quorum uses Kerberos",
         "dest5: Its sslQuorum is not the source's",
         "dest5: The cutover needs iptables",
         "broker1: It cannot reach dest4:2181",
         "broker2: Its chroot or cluster id is another cluster's",
         "Kafka: It is migrating to KRaft",
-        "Set autopurge.purgeInterval",
     ):
         assert finding in output
 
@@ -100,3 +98,63 @@ def test_a_heap_and_a_disk_that_are_too_small_for_the_tree(lab):
 
     assert "dest1: Its heap is too small" in output
     assert "dest2: Its data directories need 4" in output
+
+
+@pytest.mark.parametrize("version", ["3.4.14", "3.8.6"])
+def test_a_source_that_ignores_acls_is_found_with_no_login_to_it(lab, version):
+    alone = {"inventory": lab.inventory_without_source}
+    lab.reset(spec(source_version=version, kafka_version="2.8.2", brokers=1, source_lines=("skipACL=yes",)))
+
+    assert "The source ignores ACLs" in scenario.refuse(lab, "preflight", **alone)
+
+    scenario.succeed(lab, "preflight", *sites.variables(seal=False), **alone)
+
+
+@pytest.fixture(scope="module")
+def former_dead_ends(lab):
+    """One preflight on a site that has them all. Each would cost data, or show only after brokers had moved."""
+    lab.reset(spec(dests=5))
+    one, two, three, four, five = lab.dests
+    one.run(f"""
+        mkdir /tmp/site-logs; ln -s /tmp/site-logs /srv/site-logs; echo dataLogDir=/srv/site-logs >> {one.config_path}
+    """)
+    reject(two, *((program, "INPUT -p tcp --dport 2888 -j REJECT") for program in ("iptables", "ip6tables")))
+    three.write("/usr/local/sbin/systemd-run", "#!/bin/sh\necho Failed to connect to bus; exit 1\n", mode=0o755)
+    sites.start_other_kafka(lab, four, "BindsTo=zookeeper.service")
+    five.run("systemctl stop zookeeper; mount -t tmpfs small /var/lib/zookeeper/version-2")
+    lab.client.create_topic("scratch", partitions=1, replicas=1)
+
+    timer, hourly, pull = lab.brokers
+    timer.write("/srv/site-converge", '#!/bin/sh\nexec /srv/site-inner "$@"\n', mode=0o755)
+    timer.write("/srv/site-inner", "#!/bin/sh\npuppet agent --onetime\n", mode=0o755)
+    timer.write("/etc/systemd/system/site-run.service", "[Service]\nExecStart=/srv/site-converge\n")
+    timer.write(
+        "/etc/systemd/system/site-run.timer", "[Timer]\nOnActiveSec=1h\n[Install]\nWantedBy=multi-user.target\n"
+    )
+    timer.run("systemctl enable --now site-run.timer")
+    hourly.write("/etc/cron.hourly/site-run", "#!/bin/sh\nchef-client\n", mode=0o755)
+    pull.write("/etc/cron.d/site-run", "*/30 * * * * root ansible-pull -U /srv/site.git\n")
+    try:
+        result = lab.playbook("--tags", "preflight")
+    finally:
+        one.run("rm -r /tmp/site-logs")
+        five.run("umount /var/lib/zookeeper/version-2")
+    return "\n".join(line for line in result.output.splitlines() if line.startswith("fatal:"))
+
+
+@pytest.mark.parametrize(
+    "finding",
+    [
+        "dest1: /srv/site-logs is in /tmp",
+        "It cannot reach dest2:2888",
+        "dest3: It cannot start the process that runs the cutover",
+        "dest4: Stopping ZooKeeper here would stop Kafka",
+        "dest5: /var/lib/zookeeper/version-2 is a mount point",
+        "A restart would take 1 partition (scratch-0) offline",
+        "broker1: Puppet is active",
+        "broker2: Chef is active",
+        "broker3: ansible-pull is active",
+    ],
+)
+def test_preflight_refuses(former_dead_ends, finding):
+    assert finding in former_dead_ends

@@ -6,7 +6,8 @@ import re
 import scenario
 from lab import configs, in_parallel, installer, security, wait_until
 from lab.places import as_hosts_see
-from matrix.migration import migrate, spec, variables
+from matrix.migration import migrate, spec
+from sites import variables
 
 
 def acls_under(address, root):
@@ -79,7 +80,7 @@ def test_a_3_4_source_with_no_chroot_to_debians_package(lab):
     lab.reset(spec(source_version="3.4.14", kafka_version="2.8.2", chroot="", dest_layouts=("debian", "sysv")))
     alone = {"inventory": lab.inventory_without_source}
 
-    assert "which the system clears" in migrate(lab, **alone)
+    migrate(lab, **alone)
 
     assert lab.dests[1].run("readlink /var/lib/zookeeper/myid").stdout == "/etc/zookeeper/conf/myid\n"
     assert "is Kafka's" in scenario.refuse(lab, "cleanup", *variables(cleanup_paths=["/tenant", "/brokers"]), **alone)

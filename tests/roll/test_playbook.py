@@ -96,7 +96,7 @@ def test_a_failed_start_is_undone_and_ends_the_roll(brokers):
 
 def test_when_one_stop_fails_the_rest_of_the_batch_is_started_again(brokers):
     set_host_variables(brokers, "b5", zk_migration_broker_stop_command="echo no pid file; false")
-    assert "no pid file" in roll(brokers, rc=2)
+    assert "The stop command failed with status 1" in roll(brokers, rc=2)
     assert brokers.events == [("stop", 4), ("start", 4), ("stop", 2), ("start", 2)]
     assert "num.io.threads" not in brokers.config(5).read_text()
 

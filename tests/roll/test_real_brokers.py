@@ -88,7 +88,7 @@ def test_a_broker_that_is_killed_starts_only_once_the_cluster_has_let_it_go(lab)
     }
     with watching(lab) as sightings:
         result = lab.playbook(*options(max_brokers=1), "-e", json.dumps(killed), playbook=ROLL)
-    assert result.rc == 0, result.output
+    assert "did not shut down cleanly" in result.output
     [canary] = restarted(sightings)
     assert re.search(r"0 done, 1 in flight .* to shut down", result.output)
     *_, registered = (each for each in sightings.events if each["kind"] == "broker" and each["name"] == canary)

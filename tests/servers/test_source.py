@@ -11,7 +11,7 @@ from kazoo.security import make_acl, make_digest_acl
 from lab.software import zookeeper_jars
 from servers.standalone import running_server
 
-QUESTIONS = {"excused_ids": [], "excused_topics": [], "check_health": False}
+QUESTIONS = {"excused_ids": [], "excused_topics": [], "check_health": False, "restarting_ids": [], "unread_zxids": []}
 chroots = (f"/kafka{number}" for number in count())
 
 
@@ -37,7 +37,7 @@ def chroot(source):
 def test_an_acl_under_which_we_could_not_seal_is_refused_and_left_as_it_is(source, chroot, owner, is_refused):
     acl = [make_digest_acl(owner, "secret", all=True), make_acl("world", "anyone", read=True)]
     before = source.client.set_acls(f"{chroot}/brokers/ids", acl)
-    problems = list(cluster_survey._access_problems(source, chroot, []))
+    problems = list(cluster_survey._seal_problems(source, [Endpoint.parse(source.where)], chroot))
     assert [f"We could not seal {chroot}/brokers/ids" in problem for problem in problems] == [True] * is_refused
     assert source.client.exists(f"{chroot}/brokers/ids") == before
 

@@ -7,14 +7,17 @@ from __future__ import annotations
 
 import struct
 from contextlib import suppress
-from typing import Any, Callable, Iterator, Sequence
+from typing import Any, Callable, Iterable, Iterator, Sequence
 
 from .session import Node, Session, Unavailable, as_node
 
 # Below this it saves nothing, and old servers are spared a request that makes them hang up.
 WORTHWHILE = 1000
 _PATHS_PER_REQUEST = 500
-_IN_FLIGHT = 4
+_MOST_AT_ONCE = 4 * _PATHS_PER_REQUEST
+# The server builds the replies in its heap, however large they are.
+BYTES_AT_ONCE = 4 << 20
+_FIRST_AT_ONCE = 4
 
 _GET_DATA = 4
 _HEADER = struct.Struct("!i?i")  # the operation, whether this is the end, and an error code
@@ -84,15 +87,34 @@ def data_of(session: Session, paths: Sequence[str]) -> Iterator[bytes | None]:
     """Each znode's data, or None if there is no such znode."""
     if len(paths) >= WORTHWHILE:
         try_out(session)
-    nodes = _in_chunks(session, paths) if session.reads_in_bulk else session.get_all(paths)
-    return (node[0] if node else None for node in nodes)
+    done, count, largest = 0, _FIRST_AT_ONCE, 1
+    # The sizes are not known, so start small, and go by the largest so far.
+    while some := paths[done : done + count]:
+        nodes = _in_chunks(session, some) if session.reads_in_bulk else session.get_all(some)
+        found = [node[0] if node else None for node in nodes]
+        yield from found
+        largest = max(largest, *(len(data or b"") for data in found))
+        done, count = done + len(some), max(1, min(_MOST_AT_ONCE, 4 * count, BYTES_AT_ONCE // largest))
+
+
+def within_limit(paths: Sequence[str], sizes: Iterable[int]) -> Iterator[list[str]]:
+    """The paths, in as few parts as may each be asked for at once."""
+    part: list[str] = []
+    total = 0
+    for path, size in zip(paths, sizes):
+        if part and total + size > BYTES_AT_ONCE:
+            yield part
+            part, total = [], 0
+        part.append(path)
+        total += size
+    if part:
+        yield part
 
 
 def _in_chunks(session: Session, paths: Sequence[str]) -> Iterator[Node]:
     chunks = [paths[start : start + _PATHS_PER_REQUEST] for start in range(0, len(paths), _PATHS_PER_REQUEST)]
-    for start in range(0, len(chunks), _IN_FLIGHT):
-        for collect in [ask(session, chunk) for chunk in chunks[start : start + _IN_FLIGHT]]:
-            yield from collect()
+    for collect in [ask(session, chunk) for chunk in chunks]:
+        yield from collect()
 
 
 def _send(session: Session, paths: Sequence[str]) -> Any:

@@ -8,7 +8,7 @@ from typing import Sequence
 
 from .._model.replica import Interval, Znode, difference
 from . import bulk
-from .session import Session
+from .session import Node, Session
 from .walk import BATCH, batches, children
 
 # Data and ACL come in separate answers, so a write between them can spoil one look.
@@ -66,9 +66,13 @@ def _look_again(source: Session, copy: Session, paths: list[str]) -> list[str]:
 
 
 def _read(sessions: Sequence[Session], paths: Sequence[str]) -> list[list[Znode | None]]:
-    """Ask every server at once, then collect the answers."""
-    asked = [
-        (bulk.ask(session, paths), [session.client.get_acls_async(path) for path in paths]) for session in sessions
-    ]
-    answers = (zip(collect(), map(session.result, acls, paths)) for session, (collect, acls) in zip(sessions, asked))
-    return [[Znode(node[0], node[1], acl[0]) if node and acl else None for node, acl in row] for row in answers]
+    """Ask every server at once, then collect the answers. The ACLs come first, as their stats give the sizes."""
+    asked = [[session.client.get_acls_async(path) for path in paths] for session in sessions]
+    acls = [list(map(session.result, pending, paths)) for session, pending in zip(sessions, asked)]
+    sizes = (max(acl[1].dataLength if acl else 0 for acl in of_path) for of_path in zip(*acls))
+    nodes: list[list[Node]] = [[] for _ in sessions]
+    for part in bulk.within_limit(paths, sizes):
+        for found, collect in zip(nodes, [bulk.ask(session, part) for session in sessions]):
+            found += collect()
+    rows = map(zip, nodes, acls)
+    return [[Znode(node[0], node[1], acl[0]) if node and acl else None for node, acl in row] for row in rows]

@@ -2,39 +2,43 @@
 
 from __future__ import annotations
 
-from typing import Mapping
+from typing import Iterable, Mapping
 
 from .._host import four_letters, network
+from .._model import ensemble
 from .._model.endpoints import Endpoint
-from .._model.ensemble import Member, Server, server_line
+from .._model.ensemble import Member, Server
 from .._model.errors import MigrationError
 from .._model.facts import Serving
-from .._model.zxid import opened_by
-from .session import connect
 
 _FIX = (
     "Put its hosts in the zk_source group, so that we can read its zoo.cfg, or copy its server.N lines into "
     "zk_migration_source_servers."
 )
+_IDENTITY = ("serverId", "quorumPort", "electionPort")
 
 
-def server_lines(serving: Mapping[Endpoint, Serving | None]) -> dict[str, str]:
+def server_lines(serving: Mapping[Endpoint, Serving], named: Iterable[Endpoint]) -> dict[str, str]:
     """Ask each server that the brokers name. An observer that misses a voter is stranded once that one leads."""
     lines: dict[str, str] = {}
     voters, followers = set(), None
-    for endpoint, answer in serving.items():
-        settings = four_letters.conf(endpoint)
-        if not answer or "electionPort" not in settings:
-            raise MigrationError(
-                f"ZooKeeper 3.4 does not list its members, and {endpoint} does not answer conf. {_FIX}"
-            )
-        number, quorum, election = (int(settings[key]) for key in ("serverId", "quorumPort", "electionPort"))
-        server = Server(id=number, host=endpoint.host, quorum_port=quorum, election_port=election)
-        lines.update([server_line(server, "observer" if answer["mode"] == "observer" else "participant")])
-        if answer["mode"] != "observer":
-            voters.add(number)
-        if answer["mode"] == "leader":
-            followers = four_letters.mntr(endpoint).get("synced_followers")
+    # By address: the brokers' name for a server may be an alias, which is later pointed elsewhere.
+    for endpoint in (endpoint for endpoint in named if not endpoint.is_local):
+        for asked in _each_address(endpoint):
+            settings, answer = four_letters.conf(asked), endpoint in serving and four_letters.srvr(asked)
+            if not answer or not settings.keys() >= set(_IDENTITY):
+                raise MigrationError(
+                    f"ZooKeeper 3.4 does not list its members, and {endpoint} does not answer conf. {_FIX}"
+                )
+            if settings.get("electionAlg", "3") != "3":
+                raise MigrationError("It has an electionAlg other than 3, which no newer server can join.")
+            number, quorum, election = (int(settings[key]) for key in _IDENTITY)
+            server = Server(id=number, host=asked.host, quorum_port=quorum, election_port=election)
+            lines.update(ensemble.server_lines([server], "observer" if answer["mode"] == "observer" else "participant"))
+            if answer["mode"] != "observer":
+                voters.add(number)
+            if answer["mode"] == "leader":
+                followers = four_letters.mntr(asked).get("synced_followers")
     if followers != str(len(voters) - 1):
         raise MigrationError(
             f"ZooKeeper 3.4 does not list its members, and may have more than the brokers name. {_FIX}"
@@ -42,17 +46,19 @@ def server_lines(serving: Mapping[Endpoint, Serving | None]) -> dict[str, str]:
     return lines
 
 
-def check(members: Mapping[int, Member], serving: Mapping[Endpoint, Serving | None]) -> None:
-    """With a wrong id a dest never joins, and gives no error. A session's id begins with its server's."""
-    for endpoint, answer in serving.items():
-        if not answer:
-            continue
-        with connect([endpoint]) as session:
-            own = opened_by(session.id)
+def check(members: Mapping[int, Member], ids_and_modes: Mapping[Endpoint, tuple[int, str]]) -> None:
+    """With a wrong id a dest never joins, and gives no error."""
+    for endpoint, (own, mode) in ids_and_modes.items():
         addresses = set(network.resolve(endpoint.host))
-        hosts = [member.server["host"] for number, member in members.items() if number & 0xFF == own]
-        named_so = [
-            n for n, member in members.items() if addresses.intersection(network.resolve(member.server["host"]))
-        ]
-        if (not hosts and answer["mode"] != "observer") or (named_so and own not in [n & 0xFF for n in named_so]):
+        named_so = [n for n, member in members.items() if addresses & set(network.resolve(member.server["host"]))]
+        if (named_so or mode != "observer") and own not in [number & 0xFF for number in named_so or members]:
             raise MigrationError(f"{endpoint} has the id {own}, which its server lines do not give it. {_FIX}")
+
+
+def _each_address(endpoint: Endpoint) -> list[Endpoint]:
+    """Those of the IP version that Java prefers. Debian's address for a host's own name means nothing elsewhere."""
+    addresses = network.resolve(endpoint.host)
+    if network.is_loopback(addresses[0]):
+        return [endpoint]
+    preferred = network.ip_version(addresses[0])
+    return [Endpoint(each, endpoint.port) for each in addresses if network.ip_version(each) == preferred]

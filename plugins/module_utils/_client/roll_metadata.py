@@ -14,6 +14,7 @@ from .session import Session
 class Registration(NamedTuple):
     epoch: int  # the znode's czxid, new with every session
     hosts: frozenset[str]  # as it advertises them
+    session: int
 
 
 class Metadata:
@@ -42,7 +43,7 @@ class Metadata:
         ids = list(brokers)
         answers = self.session.get_all(f"{self.chroot}/brokers/ids/{broker}" for broker in ids)
         return {
-            broker: Registration(answer[1].czxid, _advertised_hosts(answer[0]))
+            broker: Registration(answer[1].czxid, _advertised_hosts(answer[0]), answer[1].ephemeralOwner)
             for broker, answer in zip(ids, answers)
             if answer
         }
@@ -58,19 +59,15 @@ class Metadata:
         return [topic for topic in topics if self._topic_path(topic) in changed]
 
     def partitions(self, topics: Sequence[str]) -> list[Partition]:
-        answers = self.session.get_all(map(self._topic_path, topics))
-        return [
-            partition
-            for topic, answer in zip(topics, answers)
-            if answer
-            for partition in parse_assignment(topic, answer[0])
-        ]
+        found = self._data_of([self._topic_path(topic) for topic in topics])
+        return [partition for topic, data in zip(topics, found) if data for partition in parse_assignment(topic, data)]
 
     def with_requested_moves(self, partitions: Iterable[Partition]) -> Iterator[Partition]:
         """Add the reassignments that old tools ask for in a znode of their own."""
         targets = self._requested_moves()
         for partition in partitions:
-            if target := targets.get(partition[:2]):
+            # Kafka can leave a request there for good, with nothing left to move.
+            if (target := targets.get(partition[:2])) and set(target) != set(partition.replicas):
                 replicas = tuple(dict.fromkeys([*partition.replicas, *target]))
                 yield partition._replace(replicas=replicas, is_moving=True)
             else:

@@ -42,6 +42,19 @@ def may_apply(session: Session, chroot: str) -> bool:
     return isinstance(answer.exception, BadVersionError)
 
 
+def would_hold(session: Session, chroot: str) -> bool:
+    """Whether the server enforces ACLs on us: seal a znode of our own, in a transaction that always fails."""
+    from kazoo.exceptions import NoAuthError
+    from kazoo.security import READ_ACL_UNSAFE
+
+    probe = f"{path_of(chroot)}/zk-migration-probe"
+    attempt = session.client.transaction()
+    attempt.create(probe, acl=READ_ACL_UNSAFE)
+    attempt.create(f"{probe}/child")
+    attempt.check(f"{probe}/missing", 0)
+    return any(isinstance(result, NoAuthError) for result in session.result(attempt.commit_async(), probe))
+
+
 def apply(session: Session, chroot: str, acl: list[Any], version: int) -> None:
     path = path_of(chroot)
     sealed = [entry._replace(perms=entry.perms & ~_CREATE) for entry in acl]

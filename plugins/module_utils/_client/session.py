@@ -7,11 +7,12 @@ import socket
 import ssl
 from collections import deque
 from contextlib import contextmanager
-from typing import Any, Callable, Iterable, Iterator, Optional, Sequence, Tuple
+from typing import Any, Callable, Collection, Iterable, Iterator, Optional, Sequence, Tuple
 
 from .._host import access
 from .._model.endpoints import Endpoint
 from .._model.errors import MigrationError
+from .._model.zxid import opened_by
 
 # A znode's data and its stat, or None if there is no such znode.
 Node = Optional[Tuple[bytes, Any]]
@@ -112,6 +113,8 @@ def connect(
     """Open a session on the first of these servers that gives one."""
     from kazoo.client import KazooClient
 
+    if not endpoints:
+        raise Unavailable("No ZooKeeper server is serving. Start them, or see their logs.")
     logging.getLogger("kazoo").addHandler(logging.NullHandler())
     where, ours = ",".join(map(str, endpoints)), access.current()
     sasl = {"mechanism": "DIGEST-MD5", "username": ours.sasl_user, "password": ours.sasl_password}
@@ -133,6 +136,12 @@ def connect(
     finally:
         client.stop()
         client.close()
+
+
+def refuse_if_dest(source: Session, dest_ids: Collection[int]) -> None:
+    """A name for the source can come to mean the dest. A session's id tells which server opened it."""
+    if opened_by(source.id) in dest_ids:
+        raise MigrationError(f"{source.where} leads to a dest, not to the source. Name the source's own servers.")
 
 
 def _end_endless_logins(connection: Any) -> None:

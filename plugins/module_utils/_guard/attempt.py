@@ -13,6 +13,7 @@ from .._model import settlement
 from .._model.facts import AttemptFacts
 from .._model.order import Order
 from .._model.protocol import State
+from .._model.secrets import without_output
 from .._model.settlement import Verdict
 
 
@@ -47,7 +48,7 @@ class Attempt:
         elif not outcome and is_voter and self._dest.mode() in four_letters.VOTER_MODES:
             outcome = settlement.PROMOTED
         verdict = self.last("verdict")
-        troubles = [event["trouble"] for event in self._events if event.get("trouble")]
+        troubles = [without_output(event["trouble"]) for event in self._events if event.get("trouble")]
         return AttemptFacts(
             attempt=self.order["attempt"] if self._events else 0,
             size=len(self.order["dest_servers"]) if self._events else 0,

@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import cached_property
 
 from .._host import files, firewall, four_letters
-from .._host.dest import Dest
+from .._host.dest import START_SECONDS, Dest
 from .._host.dest_config import DestConfig, is_observer_form
 from .._model import fence, settlement
 from .._model.errors import MigrationError
@@ -56,7 +56,7 @@ class Switch:
             self.dest.stop()
             self._is_started = False
         elif step is Step.START and not self._is_started:
-            self.dest.start()
+            self._start()
             self._is_started = True
         elif step is Step.VOTER_CONFIG and not self.is_voter():
             files.activate(self._config, "voter")
@@ -74,12 +74,15 @@ class Switch:
         # Twice: a process that a supervisor launched while myid was hidden can pass for a start, and then exit.
         for is_retry in (False, True):
             if is_retry:
-                self.dest.start()
+                self._start()
             if self.dest.await_mode(modes, self.order["patience_seconds"]):
                 return
             if self.dest.install.process():
                 raise MigrationError("ZooKeeper runs but does not serve")
         raise MigrationError("ZooKeeper does not start")
+
+    def _start(self) -> None:
+        self.dest.start(max(START_SECONDS, self.order["patience_seconds"]))
 
     def finish(self, outcome: str, seconds: float | None) -> None:
         self.unstage()

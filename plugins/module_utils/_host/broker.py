@@ -3,20 +3,25 @@
 from __future__ import annotations
 
 import re
+from contextlib import suppress
 from pathlib import Path
-from typing import Mapping
+from typing import Iterator, Mapping
 
 from .._model import versions
-from .._model.endpoints import CONNECT
+from .._model.endpoints import AUTHORIZER_URL, CONNECT, ConnectString, Endpoint
 from .._model.errors import MigrationError
 from .._model.partitions import MIN_ISR
 from .._model.properties import is_true, whole_number
-from . import files
+from . import files, network
 from .install import Install
 
 _SESSION_TIMEOUT = "zookeeper.session.timeout.ms"
 _TLS = "zookeeper.ssl.client.enable"
-_NEEDED = (CONNECT, MIN_ISR, _SESSION_TIMEOUT, _TLS, "broker.id", "node.id", "log.dirs", "log.dir")
+_NEEDED = (CONNECT, AUTHORIZER_URL, MIN_ISR, _SESSION_TIMEOUT, _TLS, "broker.id", "node.id", "log.dirs", "log.dir")
+_CONNECT_KEY = re.compile(r"(zookeeper|zk).*(connect|url|quorum|hosts?|servers?|address|string)$", re.IGNORECASE)
+_SECRET_KEY = re.compile(r"password|passwd|secret|jaas|token|credential|license|user\.info|\.key$", re.IGNORECASE)
+# No JVM reads its config sooner after its start, and the kernel's start time is rounded down.
+_SOONEST_READ_SECONDS = 0.03
 _JAR = re.compile(r"/kafka_2\.\d+-(\d+)\.(\d+)[^/]*\.jar( \(deleted\))?$")
 
 
@@ -29,6 +34,7 @@ class Broker:
     """What a broker's files and command line say, at the moment when this is made."""
 
     def __init__(self, install: Install) -> None:
+        self._install = install
         self.process = install.process()
         argv = self.process.argv if self.process else ()
         # Kafka takes both "--override a=b" and "--override=a=b", and each with one dash.
@@ -39,7 +45,8 @@ class Broker:
                 f"A config provider gives {', '.join(provided)}, and only Kafka can read it. "
                 f"Write the value itself in {install.config}."
             )
-        self._meta = self._read_meta()
+        self._metas = dict(self._read_metas())
+        self._meta = next(iter(self._metas.values()), {})
 
     @property
     def id(self) -> int | None:
@@ -74,7 +81,44 @@ class Broker:
             return None
         return (self.process.system_property("zookeeper.client.secure") or "").lower() == "true"
 
-    def _read_meta(self) -> dict[str, str]:
+    @property
+    def min_isr(self) -> int:
+        return whole_number(self.settings, MIN_ISR, 1)
+
+    @property
+    def connect_strings(self) -> dict[str, str]:
+        """The settings that move with the cluster."""
+        return {key: self.settings[key] for key in (CONNECT, AUTHORIZER_URL) if self.settings.get(key)}
+
+    @property
+    def has_read_its_config(self) -> bool:
+        """Whether the file is as it was when the running process started."""
+        if not self.process:
+            return False
+        return files.changed_at(self._install.config) <= self.process.started_at() + _SOONEST_READ_SECONDS
+
+    @property
+    def has_stopped_cleanly(self) -> bool:
+        """Kafka's last act is to mark each log directory that has not failed. With no data there is no telling."""
+        return not self._metas or any((place / ".kafka_cleanshutdown").exists() for place in self._metas)
+
+    def other_connect_strings(self) -> dict[str, ConnectString]:
+        """The other settings that read as one. A name in them is looked up, so a likely secret is passed over."""
+        found = {}
+        for key, value in self.settings.items():
+            is_likely = _CONNECT_KEY.search(key) or re.search(r":\d+(/|,|$)", value)
+            if is_likely and key != CONNECT and not _SECRET_KEY.search(key):
+                with suppress(MigrationError):
+                    found[key] = ConnectString.parse(re.sub("^(zk|zookeeper)://", "", value))
+        return found
+
+    def refuse_if_unseen(self) -> None:
+        if not self.process:
+            listeners = self.settings.get("listeners") or f"PLAINTEXT://:{self.settings.get('port', 9092)}"
+            found = re.findall(r"://\[?([^,\]]*)\]?:(\d+)", listeners)
+            self._install.refuse_if_unseen(network.from_here(Endpoint(h or "0.0.0.0", int(port))) for h, port in found)
+
+    def _read_metas(self) -> Iterator[tuple[Path, dict[str, str]]]:
         directories = self.settings.get("log.dirs") or self.settings.get("log.dir", "/tmp/kafka-logs")
         for directory in map(str.strip, directories.split(",")):
             try:
@@ -85,5 +129,4 @@ class Broker:
             except (OSError, MigrationError):
                 continue  # A broker runs on without a disk that has failed.
             if meta.keys() & {"broker.id", "cluster.id"}:
-                return meta
-        return {}
+                yield place, meta

@@ -7,35 +7,41 @@ import shlex
 import signal
 import subprocess
 import tempfile
-from typing import Sequence
+from typing import IO, Sequence
 
 from .._model.errors import MigrationError
 from .processes import Process, running
+from .waiting import poll
 
+_POLL_SECONDS = 0.002
 _SBIN = ("/usr/local/sbin", "/usr/sbin", "/sbin")
 
 
 class Command:
-    """A program started in a session of its own, so that it and any daemon that it leaves outlive us."""
+    """A program started in a session of its own, so that it and any daemon that it leaves outlive us.
+
+    One that has a `label` is the user's. Its text and what it prints may hold a password, so neither is kept.
+    """
 
     def __init__(self, argv: Sequence[str], *, label: str | None = None, stdin: str = "") -> None:
         self._label = label or shlex.join(argv)
-        # Not a pipe, which a daemon would hold open; and in memory, as the disk may be full.
-        self._output = tempfile.TemporaryFile(dir="/dev/shm")  # noqa: SIM115
+        self._output = None if label else _in_memory()
         path = os.pathsep.join([os.environ.get("PATH", os.defpath), *_SBIN])
-        try:
-            self._process = subprocess.Popen(
-                argv,
-                stdin=subprocess.PIPE,
-                stdout=self._output,
-                stderr=subprocess.STDOUT,
-                cwd="/",
-                env={**os.environ, "PATH": path, "LC_ALL": "C"},
-                start_new_session=True,
-            )
-        except FileNotFoundError:
-            raise MigrationError(f"{argv[0]} is not installed. Install it on this host.") from None
-        self._stdin = stdin.encode()
+        with _in_memory() as given:
+            given.write(stdin.encode())
+            given.seek(0)
+            try:
+                self._process = subprocess.Popen(
+                    argv,
+                    stdin=given,
+                    stdout=self._output or subprocess.DEVNULL,
+                    stderr=subprocess.STDOUT,
+                    cwd="/",
+                    env={**os.environ, "PATH": path, "LC_ALL": "C"},
+                    start_new_session=True,
+                )
+            except FileNotFoundError:
+                raise MigrationError(f"{argv[0]} is not installed. Install it on this host.") from None
 
     def has_ended(self) -> bool:
         return self._process.poll() is not None
@@ -46,19 +52,31 @@ class Command:
 
     def finish(self, timeout: float = 60) -> str:
         """Wait for it to succeed, and return what it printed."""
+        if not poll(self.has_ended, timeout, _POLL_SECONDS):
+            os.killpg(self._process.pid, signal.SIGKILL)
+            self._process.wait()
+            raise MigrationError(f"{self._label} did not end within {timeout:.0f} s.")
+        status = self._process.returncode
+        if not self._output:
+            if status:
+                raise failure(self._label, status)
+            return ""
         with self._output:
-            try:
-                self._process.communicate(self._stdin, timeout)
-            except subprocess.TimeoutExpired:
-                os.killpg(self._process.pid, signal.SIGKILL)
-                self._process.wait()
-                raise MigrationError(f"{self._label} did not end within {timeout:.0f} s.") from None
             self._output.seek(0)
             output = self._output.read().decode(errors="replace")
-        if self._process.returncode != 0:
-            raise MigrationError(f"{self._label} failed with status {self._process.returncode}: {output.strip()}")
+        if status:
+            raise MigrationError(f"{self._label} failed with status {status}: {output.strip()}")
         return output
+
+
+def failure(label: str, status: int) -> MigrationError:
+    return MigrationError(f"{label} failed with status {status}. Run it by hand on this host to see why.")
 
 
 def run(*argv: str, stdin: str = "") -> str:
     return Command(argv, stdin=stdin).finish()
+
+
+def _in_memory() -> IO[bytes]:
+    """Not a pipe, which a daemon would hold open; and not on the disk, which may be full."""
+    return tempfile.TemporaryFile(dir="/dev/shm")

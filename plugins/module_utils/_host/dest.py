@@ -13,36 +13,48 @@ from .._model.endpoints import Endpoint
 from .._model.errors import MigrationError
 from .._model.facts import Serving
 from .._model.properties import Properties, whole_number
+from .._model.zoo_cfg import ClientPorts
 from .._txnlog.store import Store
-from . import access, files, four_letters, setup
+from . import access, files, four_letters, network, setup
 from .install import Install
+from .processes import Process
 from .waiting import poll
 
 _EXIT_SECONDS = 30
+START_SECONDS = 60
+_SIGNALLED_SECONDS = 2
 # A start script may take a moment to launch the JVM.
-_LAUNCH_SECONDS = 3
+LAUNCH_SECONDS = 3
 
 
 class Dest:
     def __init__(self, install: Install) -> None:
         self.install = install
         self.journal = install.journal
-        settings = setup.settings_in(install.config, Path)
+        process = install.process()
+        settings = setup.settings_in(install.config, process.resolve if process else Path)
         self.data_dir = self._directory(settings, "dataDir")
         self.data_log_dir = self._directory(settings, "dataLogDir" if "dataLogDir" in settings else "dataDir")
         self.store = Store(str(self.data_dir), str(self.data_log_dir))
         self.myid_path = self.data_dir / "myid"
         self._hidden_myid = self.data_dir / "myid.hidden-by-zk-migration"
-        self.own_line = ensemble.members(settings).get(self.myid() or -1)
-        self.plain_endpoint = (self.own_line and self.own_line.client) or _endpoint(settings, "clientPort")
-        secure = _endpoint(settings, "secureClientPort")
-        self.client_ports = {endpoint.port for endpoint in (self.plain_endpoint, secure) if endpoint}
-        self.listens_on = self._for_clients(secure, settings)
+        self.members, myid = ensemble.members(settings), self.myid()
+        own = self.own_line = None if myid is None else self.members.get(myid)
+        self.listeners = ClientPorts(
+            plain=(own and own.client) or _endpoint(settings, "clientPort"),
+            secure=(own and own.secure_client) or _endpoint(settings, "secureClientPort"),
+        )
+        self.client_ports = {endpoint.port for endpoint in self.listeners if endpoint}
+        self.listens_on = self._for_clients(settings)
 
     @property
     def local_endpoint(self) -> Endpoint:
-        host, port = self.listens_on
-        return Endpoint("127.0.0.1" if ensemble.is_wildcard(host) else host, port)
+        return network.from_here(self.listens_on)
+
+    @property
+    def data_directories(self) -> list[Path]:
+        """Each `version-2`. One that is a link stays, and the directory behind it is moved aside."""
+        return list(map(files.behind_link, self.store.directories))
 
     def config(self) -> Properties:
         return files.read_properties(self.install.config)
@@ -60,7 +72,9 @@ class Dest:
         # Each TLS handshake takes CPU from a server that is starting.
         interval = 0.25 if access.current().uses_tls else 0.02
         while not poll(lambda: self.mode() in modes, 1, interval):
-            if time.monotonic() > deadline or not poll(self.install.process, _LAUNCH_SECONDS):
+            if time.monotonic() > deadline:
+                return False
+            if not self.install.await_process(LAUNCH_SECONDS, deadline - time.monotonic()):
                 return False
         return True
 
@@ -79,42 +93,52 @@ class Dest:
         if os.path.lexists(self._hidden_myid):
             files.move(self._hidden_myid, self.myid_path)
 
-    def start(self) -> None:
+    def refuse_if_unseen(self) -> None:
+        self.install.refuse_if_unseen(map(network.from_here, filter(None, self.listeners)))
+
+    def start(self, timeout: float = START_SECONDS) -> None:
         if not self.install.process():
+            self.refuse_if_unseen()
             # A kill or a full disk can leave a log with no header, on which ZooKeeper refuses to start.
             for log in self.store.empty_logs():
                 files.move(log, files.unused_name(log.with_name(f"empty.{log.name}"), "aside"))
             # With datadir.autocreate=false it would not make them again itself.
             for directory in self.store.directories:
                 files.make_like_parent(directory)
-            self.install.service.start()
+            self.install.start(timeout)
+            self.install.start_dependents()
 
     def stop(self) -> None:
-        """Kill the server: it has no shutdown hook, so SIGTERM is no gentler, only slower."""
-        service = self.install.service
-        was_running = self.install.process() is not None
-        stopping = service.begin_stop()
-        if service.is_unit:
-            stopping.finish()  # From here on systemd will not restart it.
-        else:
-            self._kill()
-            try:
-                stopping.finish()
-            except MigrationError:
-                # Scripts complain of a server that is gone. One that is not must be heard.
-                if was_running and self.install.process():
-                    raise
-        self._kill()
+        """Kill the server once nothing will restart it: it has no shutdown hook, so SIGTERM is only slower."""
+        process = self.install.process()
+        if not process:
+            self.refuse_if_unseen()
+        try:
+            self.install.service.begin_stop().finish()
+        except MigrationError:
+            # Scripts complain of a server that is gone. One that is not must be heard.
+            if self.install.service.is_unit or (
+                process and not poll(lambda: not process.is_alive(), _SIGNALLED_SECONDS)
+            ):
+                raise
+        self._kill(process)
+        self._kill(self.install.process())
 
     def move_data_aside(self, label: str) -> dict[str, str]:
         """Leave the stopped server with no data, and return where each directory went."""
-        moved = {str(old): str(files.unused_name(old, label)) for old in self.store.directories if old.exists()}
+        moved = {str(old): str(files.unused_name(old, label)) for old in self.data_directories if old.exists()}
         for old, new in moved.items():
             files.move(Path(old), Path(new))
+        self.mend_links()
         return moved
 
-    def _kill(self) -> None:
-        if process := self.install.process():
+    def mend_links(self) -> None:
+        """ZooKeeper makes a `version-2` that is missing, but not one behind a link."""
+        for link in filter(Path.is_symlink, self.store.directories):
+            files.make_like_parent(link)
+
+    def _kill(self, process: Process | None) -> None:
+        if process and process.is_alive():
             process.kill()
             if not poll(lambda: not process.is_alive(), _EXIT_SECONDS, interval=0.002):
                 raise MigrationError(f"ZooKeeper, process {process.pid}, outlives SIGKILL. Check its disk.")
@@ -124,15 +148,16 @@ class Dest:
             raise MigrationError(f"{self.install.config} gives no absolute path as {key}. Give it one.")
         return Path(settings[key])
 
-    def _for_clients(self, secure: Endpoint | None, settings: dict[str, str]) -> Endpoint:
+    def _for_clients(self, settings: dict[str, str]) -> Endpoint:
         """Where the brokers, and so our probes, will connect."""
+        plain, secure = self.listeners
         if access.current().uses_tls:
             takes_both = setup.is_on(settings, self.install.process(), "client.portUnification")
-            found, fix = secure or (self.plain_endpoint if takes_both else None), "no secureClientPort. Give it one"
+            found, fix = secure or (plain if takes_both else None), "no secureClientPort. Give it one"
         elif secure:
-            found, fix = self.plain_endpoint, "only a TLS port. Set zk_migration_tls_ca_file"
+            found, fix = plain, "only a TLS port. Set zk_migration_tls_ca_file"
         else:
-            found, fix = self.plain_endpoint, "no clientPort. Give it one"
+            found, fix = plain, "no clientPort. Give it one"
         if not found:
             raise MigrationError(f"{self.install.config} has {fix}.")
         return found

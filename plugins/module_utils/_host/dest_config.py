@@ -9,7 +9,7 @@ from .._model import zoo_cfg
 from .._model.ensemble import Server, members
 from .._model.properties import Properties
 from .._model.zoo_cfg import Observing, Settings
-from . import files
+from . import files, setup
 from .dest import Dest
 from .journal import Event
 
@@ -37,10 +37,10 @@ class DestConfig:
         return self.current.reverted(backup, self._our_keys())
 
     def observer_settings(self, wanted: Observing) -> Settings:
-        return zoo_cfg.observer_settings(self._own_settings(), self._dest.plain_endpoint, wanted)
+        return zoo_cfg.observer_settings(self._own_settings(), self._dest.listeners, wanted)
 
     def participant_settings(self, servers: Sequence[Server]) -> Settings:
-        return zoo_cfg.participant_settings(self._own_settings(), self._dest.plain_endpoint, servers)
+        return zoo_cfg.participant_settings(self._own_settings(), self._dest.listeners, servers)
 
     def having(self, settings: Settings) -> Properties:
         """The file with these settings of ours in place of any earlier ones."""
@@ -52,10 +52,13 @@ class DestConfig:
         # A whitelist in the file would replace the one that a JVM flag gives.
         if flag := self.adoption and self.adoption["whitelist_flag"]:
             own.setdefault(zoo_cfg.WHITELIST, flag)
+        own[zoo_cfg.LEADER_SERVES] = setup.option(own, self._dest.install.process(), zoo_cfg.LEADER_SERVES)
         return own
 
     def _our_keys(self) -> list[str]:
         written = [key for event in self.events for key in event.get("settings", ())]
+        if self.current.values.get(zoo_cfg.PURGE_INTERVAL) != zoo_cfg.HOURLY:
+            written = [key for key in written if key != zoo_cfg.PURGE_INTERVAL]
         return [*written, *filter(zoo_cfg.is_membership, self.current.values)]
 
 

@@ -54,12 +54,24 @@ def move(old: Path, new: Path) -> None:
     sync_directory(new.parent)
 
 
+def behind_link(path: Path) -> Path:
+    return path.resolve() if path.is_symlink() else path
+
+
 def make_like_parent(directory: Path) -> None:
-    if directory.parent.is_dir() and not directory.exists():
-        directory.mkdir()
-        shutil.copymode(directory.parent, directory)
+    """If it is a link, what it leads to is made, with the owner and mode of the link's parent."""
+    real = behind_link(directory)
+    if real.parent.is_dir() and not real.exists():
+        real.mkdir()
+        shutil.copymode(directory.parent, real)
         owner = directory.parent.stat()
-        os.chown(directory, owner.st_uid, owner.st_gid)
+        os.chown(real, owner.st_uid, owner.st_gid)
+
+
+def changed_at(path: Path) -> float:
+    """Not the time of modification, which copying can carry over or set back. A link can be pointed elsewhere too."""
+    links = [each for each in (path, *path.parents) if each.is_symlink()]
+    return max([path.stat().st_ctime, *(link.lstat().st_ctime for link in links)])
 
 
 def unused_name(path: Path, label: str) -> Path:

@@ -18,10 +18,15 @@ Rules = Dict[int, Chain]
 _PROGRAMS = {4: "iptables", 6: "ip6tables"}
 
 
-def fence_rules(source_hosts: Iterable[str], source_ports: Collection[int], own_ports: Collection[int]) -> Rules:
+def source_addresses(source_hosts: Iterable[str]) -> set[str]:
     addresses = {address for host in source_hosts for address in network.resolve(host)}
     if own := sorted(filter(network.is_own, addresses)):
-        raise MigrationError(f"{own[0]} is this host, so the fence would cut a source server off. Use other hosts.")
+        raise MigrationError(f"{own[0]} is this host, and a server of the source. The dest needs hosts of its own.")
+    return addresses
+
+
+def fence_rules(source_hosts: Iterable[str], source_ports: Collection[int], own_ports: Collection[int]) -> Rules:
+    addresses = source_addresses(source_hosts)
     return {
         version: fence.fence((a for a in addresses if network.ip_version(a) == version), source_ports, own_ports)
         for version in network.ip_versions()
@@ -43,10 +48,20 @@ def has(name: str) -> bool:
     return any(_in_each_version(lambda _, listing: fence.exists(name, listing)))
 
 
-def rehearse(*all_rules: Rules) -> None:
-    """Have iptables read these rules, and put none of them up."""
-    for rules in all_rules:
-        _in_each_version(lambda version, listing: _restore(version, rules[version].script(listing), "--test"))  # noqa: B023
+def fenced_addresses() -> set[str]:
+    """Empty unless the fence is whole in each IP version."""
+    found = _in_each_version(lambda _, listing: fence.fenced_addresses(listing))
+    return set() if None in found else {address for addresses in found for address in addresses or ()}
+
+
+def try_out(*all_rules: Rules) -> None:
+    """Have the kernel take these rules, where no packet meets them. iptables-restore --test does not ask it."""
+    try:
+        for rules in all_rules:
+            for version, chain in rules.items():
+                _restore(version, chain.trial())
+    finally:
+        take_down(fence.TRIAL)
 
 
 def put_up_anew(rules: Rules) -> None:
@@ -79,5 +94,5 @@ def _in_each_version(action: Callable[[int, str], T]) -> list[T]:
         return list(pool.map(on_listing, network.ip_versions()))
 
 
-def _restore(version: int, script: str, *flags: str) -> None:
-    commands.run(f"{_PROGRAMS[version]}-restore", "-w", "--noflush", *flags, stdin=script)
+def _restore(version: int, script: str) -> None:
+    commands.run(f"{_PROGRAMS[version]}-restore", "-w", "--noflush", stdin=script)

@@ -17,21 +17,22 @@ from . import access
 VOTER_MODES = ("leader", "follower")
 
 _TIMEOUT_SECONDS = 3
-_CONNECTION = re.compile(r"^ /(\S+):\d+\[.*sid=(0x\w+).*?,to=(\d+)", re.MULTILINE)
+_CONNECTION = re.compile(r"^ /(\S+):(\d+)\[.*sid=(0x\w+).*?,to=(\d+)", re.MULTILINE)
 _DISTRUST = re.compile("CERTIFICATE|UNKNOWN_CA|HANDSHAKE_FAILURE")
 
 
 def srvr(endpoint: Endpoint, through: socket.socket | None = None) -> Serving | None:
     """None unless it serves. `through` is a socket that is bound and not yet connected."""
     fields = dict(re.findall(r"^([\w /]+): (.*)$", _ask(endpoint, b"srvr", through), re.MULTILINE))
-    if "Node count" not in fields:
+    if not {"Mode", "Node count"} <= fields.keys():
         return None
+    # Old releases and vendors' builds lack some of the other lines.
     return Serving(
-        version=re.split("[-,]", fields["Zookeeper version"])[0],
+        version=re.split("[-,]", fields.get("Zookeeper version", "of an unknown version"))[0],
         mode=fields["Mode"],
-        zxid=zxid.from_hex(fields["Zxid"]),
+        zxid=zxid.from_hex(fields.get("Zxid", "0")),
         nodes=int(fields["Node count"]),
-        clients=int(fields["Connections"]) - 1,
+        clients=int(fields["Connections"]) - 1 if "Connections" in fields else None,
         largest_write=int(fields.get("Proposal sizes last/min/max", "0").rpartition("/")[2]),
     )
 
@@ -41,11 +42,14 @@ def srvr_all(endpoints: Sequence[Endpoint]) -> dict[Endpoint, Serving | None]:
         return dict(zip(endpoints, pool.map(srvr, endpoints)))
 
 
-def cons(endpoint: Endpoint) -> dict[str, Connection]:
-    """The connected sessions by their ids; none where the word is not allowed."""
+def cons(endpoint: Endpoint) -> dict[str, Connection] | None:
+    """The connected sessions by their ids. None unless it serves and allows the word."""
+    answer = _ask(endpoint, b"cons", None)
+    if not answer.startswith(" /"):
+        return None
     return {
-        session: Connection(address=address.strip("[]"), timeout_ms=int(timeout))
-        for address, session, timeout in _CONNECTION.findall(_ask(endpoint, b"cons", None))
+        session: Connection(address=address.strip("[]"), port=int(port), timeout_ms=int(timeout))
+        for address, port, session, timeout in _CONNECTION.findall(answer)
     }
 
 

@@ -4,16 +4,28 @@ from __future__ import annotations
 
 import os
 import re
+import time
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Iterator, Mapping
+from typing import Any, Iterable, Iterator, Mapping
 
+from .._model.endpoints import Endpoint
 from .._model.errors import MigrationError
-from . import processes, service
+from . import commands, network, processes, service, systemd
+from .commands import Command
 from .journal import Journal
 from .processes import Process
 from .service import Service
+from .waiting import poll
+
+# Most start commands end within this. Watching for the JVM meanwhile would only take CPU from it.
+_PROMPT_START_SECONDS = 5
+_EXITING_SECONDS = 3
+
+
+class StartTimedOut(MigrationError):
+    """The start was left running."""
 
 
 @dataclass(frozen=True)
@@ -87,11 +99,70 @@ class Install:
     def process(self) -> Process | None:
         return _process_of(self.product, self.config)
 
+    def refuse_if_unseen(self, listeners: Iterable[Endpoint]) -> None:
+        """A server whose process we cannot find must not pass for a stopped one."""
+        for endpoint in listeners:
+            # A process that is exiting loses its command line before its ports.
+            if not poll(lambda: self.process() or network.connection_error(endpoint), _EXITING_SECONDS):  # noqa: B023
+                raise MigrationError(
+                    f"Something answers on port {endpoint.port}, but no java process runs {self.product.name} with "
+                    f"{self.config}. Correct zk_migration_{self.product.role}_config, or run that server with a "
+                    "program called java, outside any container."
+                )
+
     def remember(self) -> None:
         """Journal what was found. Call it before a stop: a stopped server no longer tells."""
-        found = {"config": str(self.config), "service": self.service.name}
-        if not found.items() <= (self.journal.last("install") or {}).items():
+        last = self.journal.last("install") or {}
+        dependents = self.dependents() if self.process() else last.get("dependents", [])
+        found = {"config": str(self.config), "service": self.service.name, "dependents": dependents}
+        if any(last.get(key) != value for key, value in found.items()):
             self.journal.record("install", **found)
+
+    def dependents(self) -> list[str]:
+        """The running units that our stop takes down too."""
+        if self.service.is_unit:
+            return systemd.active_dependents(str(self.service.name), systemd.BOUND)
+        process = self.process() if systemd.is_running() else None
+        unit = process and process.systemd_unit()
+        return systemd.active_dependents(unit) if unit else []
+
+    def start(self, timeout: float) -> None:
+        """Return once the start command has ended or the JVM runs. Nothing is killed, however slow."""
+        if not (command := self._await_start(timeout)).has_ended():
+            return
+        try:
+            command.finish()
+        except MigrationError:
+            if not self.service.is_unit:
+                raise
+            self.service.forget_failures()
+            if (command := self._await_start(timeout)).has_ended():
+                command.finish()
+
+    def _await_start(self, timeout: float) -> Command:
+        command = self.service.begin_start()
+        if not poll(command.has_ended, _PROMPT_START_SECONDS, 0.002) and not poll(
+            lambda: command.has_ended() or self.process(), timeout, 0.2
+        ):
+            raise StartTimedOut(
+                f"{self.product.name} did not start within {timeout:.0f} s. Its start command was left running. "
+                "See what that waits for, then run again."
+            )
+        return command
+
+    def start_dependents(self) -> None:
+        if units := (self.journal.last("install") or {}).get("dependents"):
+            for unit in systemd.show(units, "Id", "LoadState"):
+                if unit["LoadState"] == "loaded":
+                    commands.run("systemctl", "start", "--no-block", "--", unit["Id"])
+
+    def await_process(self, grace: float, timeout: float) -> Process | None:
+        """After a start. The JVM has `grace` seconds to appear, and longer while its unit runs something."""
+        deadline = time.monotonic() + timeout
+        while not (process := poll(self.process, grace, 0.02)):
+            if time.monotonic() > deadline or not self.service.is_starting():
+                break
+        return process
 
 
 def _process_of(product: Product, config: Path) -> Process | None:
@@ -123,11 +194,11 @@ def _find_service(product: Product, config: Path, given: str | None, remembered:
             raise MigrationError(f"There is no service {given!r}. Correct {prefix}_service.")
         return given
     process = _process_of(product, config)
-    if process and service.has_systemd():
+    if process and systemd.is_running():
         # A JVM started by hand sits in sshd's or cron's unit, which is not ours to stop.
         unit = process.systemd_unit()
         is_its_own = unit and (
-            re.search("zookeeper|kafka|confluent", unit) or service.unit_property(unit, "MainPID") == str(process.pid)
+            re.search("zookeeper|kafka|confluent", unit) or systemd.unit_property(unit, "MainPID") == str(process.pid)
         )
         found = [unit] if unit and is_its_own else []
     else:

@@ -6,7 +6,7 @@ import fcntl
 import json
 import os
 import time
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO, Dict, Iterator
 
@@ -46,6 +46,16 @@ class Journal:
         """Take the disk space for later events now, so that they fit on a disk that has filled since."""
         with self._at_end() as file:
             file.write(b" " * size)
+
+    @contextmanager
+    def turn(self) -> Iterator[None]:
+        """One call at a time works in this directory: that of a killed run lives on."""
+        with ExitStack() as stack:
+            if self.directory.is_dir():
+                descriptor = os.open(self.directory, os.O_RDONLY)
+                stack.callback(os.close, descriptor)
+                fcntl.flock(descriptor, fcntl.LOCK_EX)
+            yield
 
     @contextmanager
     def _at_end(self) -> Iterator[BinaryIO]:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, Iterable, Mapping
 
 from .._model.endpoints import Endpoint
+from .._model.ensemble import is_wildcard
 from .._model.errors import MigrationError
 
 
@@ -20,6 +21,21 @@ def resolve(host: str) -> list[str]:
     except (socket.gaierror, UnicodeError):
         raise MigrationError(f"The name {host!r} does not resolve here. Correct the name, or DNS.") from None
     return sorted({str(answer[4][0]).partition("%")[0] for answer in answers}, key=lambda a: (ip_version(a), a))
+
+
+def addresses_of(endpoints: Iterable[Endpoint]) -> list[str]:
+    """Each as address:port, leaving out names that do not resolve."""
+    found = []
+    for host, port in endpoints:
+        with suppress(MigrationError):
+            found += [str(Endpoint(address, port)) for address in resolve(host)]
+    return found
+
+
+def canonical(address: str | bytes) -> str:
+    """One spelling for what Java, the kernel and Python each spell differently."""
+    parsed = ipaddress.ip_address(address.partition("%")[0] if isinstance(address, str) else address)
+    return str(getattr(parsed, "ipv4_mapped", None) or parsed)
 
 
 def ip_version(address: str) -> int:
@@ -44,8 +60,18 @@ def bound_socket(address: str, port: int = 0) -> socket.socket:
 
 
 def is_own(address: str) -> bool:
-    with suppress(OSError), bound_socket(address):
+    """ip_nonlocal_bind lets any address be bound, but gives no route from it. Nothing is sent."""
+    family = socket.AF_INET if ip_version(address) == 4 else socket.AF_INET6
+    with suppress(OSError), socket.socket(family, socket.SOCK_DGRAM) as unused:
+        unused.bind((address, 0))
+        unused.connect(unused.getsockname())
         return True
+    return False
+
+
+def is_here(name: str) -> bool:
+    with suppress(MigrationError):
+        return any(map(is_own, resolve(name)))
     return False
 
 
@@ -66,6 +92,10 @@ def is_loopback_alias(name: str) -> bool:
     with suppress(MigrationError):
         return name != "127.0.1.1" and resolve(name)[0] == "127.0.1.1"
     return False
+
+
+def from_here(listener: Endpoint) -> Endpoint:
+    return Endpoint("127.0.0.1" if is_wildcard(listener.host) else listener.host, listener.port)
 
 
 def wildcard_for(name: str) -> str:

@@ -5,12 +5,15 @@ from __future__ import annotations
 import os
 import re
 import signal
+import sys
+import time
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Iterator
+from typing import Collection, Iterator
 
-from . import jvm_flags
+from .._model.endpoints import Endpoint
+from . import jvm_flags, network
 
 _START_TIME_FIELD = 19  # of /proc/PID/stat, counted from the state
 
@@ -39,8 +42,8 @@ class Process:
             os.kill(self.pid, signal.SIGKILL)
 
     def started_at(self) -> float:
-        booted = re.findall(r"^btime (\d+)", Path("/proc/stat").read_text(), re.MULTILINE)[0]
-        return int(booted) + self.start_ticks / os.sysconf("SC_CLK_TCK")
+        """Up to a tick early."""
+        return time.time() - time.clock_gettime(time.CLOCK_BOOTTIME) + self.start_ticks / os.sysconf("SC_CLK_TCK")
 
     def resolve(self, path: str) -> Path:
         """A path as this process means it."""
@@ -55,6 +58,16 @@ class Process:
         for descriptor in (self._proc / "fd").iterdir():
             with suppress(FileNotFoundError):
                 yield os.readlink(descriptor)
+
+    def connections(self, ports: Collection[int]) -> list[Endpoint]:
+        """Its own ends of the TCP connections that it has made to these ports."""
+        ours = set(self.open_files())
+        rows = [
+            line.split()
+            for name in ("tcp", "tcp6")
+            for line in self._read(f"{self._proc}/net/{name}").split("\n")[1:-1]
+        ]
+        return [_endpoint(row[1]) for row in rows if _endpoint(row[2]).port in ports and f"socket:[{row[9]}]" in ours]
 
     def jvm_flags(self) -> list[str]:
         environment = dict(entry.partition("=")[::2] for entry in self._read(f"{self._proc}/environ").split("\0"))
@@ -89,6 +102,13 @@ def running(*having: str) -> Iterator[Process]:
                 yield Process(int(name), argv, int(_stat(int(name))[_START_TIME_FIELD]))
         except (FileNotFoundError, ProcessLookupError):
             continue
+
+
+def _endpoint(text: str) -> Endpoint:
+    """As /proc/net/tcp spells it: hex, in words of the machine's byte order."""
+    address, _, port = text.partition(":")
+    words = (int(address[at : at + 8], 16).to_bytes(4, sys.byteorder) for at in range(0, len(address), 8))
+    return Endpoint(network.canonical(b"".join(words)), int(port, 16))
 
 
 def _stat(pid: int) -> list[str]:

@@ -1,12 +1,14 @@
 """Keeps two runs from interleaving, without letting a dead one block the next.
 
 A dest holds the id of the run that last worked on it. That run counts as alive while one of its
-modules runs here, and for `LEASE_SECONDS` after. A run that has lost the lock fails at its next step.
+modules runs here, and for `LEASE_SECONDS` after that or after its controller's last renewal.
+A run that has lost the lock fails at its next step.
 """
 
 from __future__ import annotations
 
 import fcntl
+import shlex
 import time
 from contextlib import contextmanager
 from pathlib import Path
@@ -28,8 +30,14 @@ class Holder(NamedTuple):
     is_working: bool
 
 
-def refusal(run_id: str) -> MigrationError:
-    return MigrationError(f"Another run is at work: {run_id}. Wait for it to end, or stop it, then run again.")
+class HeldByAnother(MigrationError):
+    def __init__(self, run_id: str) -> None:
+        super().__init__(f"Another run is at work: {run_id}. Wait for it to end, or stop it, then run again.")
+
+
+def renewal(run_id: str) -> str:
+    """A shell command with which a run that holds the lock shows that it lives."""
+    return f"grep -qxF -- {shlex.quote(run_id)} {_HOLDER} && touch {_HOLDER}"
 
 
 @contextmanager
@@ -71,7 +79,7 @@ def outwait(lease: Holder, last_seen: float | None, *, is_dead: bool) -> None:
         if current is None:
             return True
         if current.run_id != lease.run_id or (not is_dead and (current.is_working or current.last_seen != began)):
-            raise refusal(current.run_id)
+            raise HeldByAnother(current.run_id)
         return not current.is_working if is_dead else has_lapsed(current)
 
     if not poll(is_free, SLICE_SECONDS):
@@ -88,7 +96,7 @@ def release(run_id: str) -> None:
 def _renew(run_id: str) -> None:
     with _locked(_HOLDER, fcntl.LOCK_EX) as file:
         if (current := file.read()) not in ("", run_id):
-            raise refusal(current)
+            raise HeldByAnother(current)
         file.truncate(0)
         file.write(run_id)
 

@@ -3,24 +3,22 @@
 from __future__ import annotations
 
 import os
+import shlex
 from dataclasses import dataclass
 from pathlib import Path
 
-from .._model.errors import MigrationError
-from . import commands
+from . import commands, systemd
 from .commands import Command
 
+STOP_COMMAND = "The stop command"
 
-def has_systemd() -> bool:
-    return os.path.isdir("/run/systemd/system")
+_UNIT_STOP_SECONDS = 600
 
 
 def exists(name: str) -> bool:
-    return unit_property(name, "LoadState") == "loaded" if has_systemd() else os.path.isfile(_script(name))
-
-
-def unit_property(name: str, key: str) -> str:
-    return commands.run("systemctl", "show", f"--property={key}", "--", name).partition("=")[2].strip()
+    if systemd.is_running():
+        return systemd.unit_property(name, "LoadState") == "loaded"
+    return os.path.isfile(_init_script(name))
 
 
 @dataclass(frozen=True)
@@ -31,38 +29,65 @@ class Service:
 
     @property
     def is_unit(self) -> bool:
-        return not self.start_command and has_systemd()
+        return not self.start_command and systemd.is_running()
 
-    def start(self) -> None:
-        try:
-            # A SysV script's unit stays active when its JVM has died, and "start" would then do nothing.
-            self._command("restart" if self.is_unit else "start", self.start_command).finish()
-        except MigrationError:
-            if not self.is_unit:
-                raise
-            # After a few failed starts systemd refuses more, whatever has been mended since.
-            commands.run("systemctl", "reset-failed", "--", str(self.name))
-            self._command("start", None).finish()
+    def begin_start(self) -> Command:
+        if not self.is_unit:
+            shell = [*systemd.own_scope("Server started by kafka_ops.zk_migration"), "/bin/sh"]
+            return Command(shell, label="The start command", stdin=self._script("start", self.start_command))
+        # A SysV script's unit stays active when its JVM has died, and "start" would then do nothing.
+        # Not "restart", which would restart the units that require this one.
+        self._stop_unit().finish(_UNIT_STOP_SECONDS)
+        return self._systemctl("start")
+
+    def forget_failures(self) -> None:
+        """After a few failed starts systemd refuses more, whatever has been mended since."""
+        self._systemctl("reset-failed").finish()
+
+    def is_starting(self) -> bool:
+        """Whether its unit runs anything, such as a script that has yet to launch the JVM."""
+        return self.is_unit and systemd.unit_property(str(self.name), "SubState").startswith(("start", "running"))
+
+    def begin_stop(self, status_file: Path | None = None) -> Command:
+        """A unit's command ends at once. A script may outlast this call, so it can leave its status in a file."""
+        if self.is_unit:
+            return self._stop_unit("--no-block")
+        script = self._script("stop", self.stop_command)
+        if status_file:
+            script += f"; status=$?; echo $status > {shlex.quote(str(status_file))}; exit $status"
+        return Command(["/bin/sh"], label=STOP_COMMAND, stdin=script)
 
     def starts_on_boot(self) -> bool | None:
         """None for the user's own commands."""
         if not self.name:
             return None
-        is_enabled = has_systemd() and unit_property(self.name, "UnitFileState") == "enabled"
+        is_enabled = self.is_unit and systemd.unit_property(self.name, "UnitFileState") == "enabled"
         return is_enabled or any(link.name[3:] == self.name for link in Path("/etc").glob("rc[2-5].d/S*"))
 
-    def begin_stop(self) -> Command:
-        """Ask for a stop. A unit's command ends at once; a script may wait for the process, or not."""
-        return self._command("stop", self.stop_command, "--no-block")
-
-    def _command(self, verb: str, own: str | None, *systemctl_flags: str) -> Command:
-        if own:
-            # Its text stays out of messages: it may carry a password.
-            return Command(["/bin/sh", "-c", own], label=f"The {verb} command")
+    def set_start_on_boot(self, is_on: bool) -> None:
+        verb, name = "enable" if is_on else "disable", str(self.name)
         if self.is_unit:
-            return Command(["systemctl", verb, *systemctl_flags, "--", str(self.name)])
-        return Command([_script(str(self.name)), verb])
+            self._systemctl(verb).finish()
+            if is_on and not self.starts_on_boot():
+                # Its file has no [Install] section.
+                commands.run("systemctl", "add-wants", "multi-user.target", "--", name)
+        elif os.path.exists("/usr/sbin/update-rc.d"):
+            commands.run("update-rc.d", name, "defaults")
+            commands.run("update-rc.d", name, verb)
+        else:
+            commands.run("chkconfig", name, "on" if is_on else "off")
+
+    def _stop_unit(self, *flags: str) -> Command:
+        # The units that require this one keep running: one of them may be a broker.
+        return self._systemctl("stop", "--job-mode=ignore-dependencies", *flags)
+
+    def _systemctl(self, verb: str, *flags: str) -> Command:
+        return Command(["systemctl", verb, *flags, "--", str(self.name)])
+
+    def _script(self, verb: str, own: str | None) -> str:
+        """For a shell's stdin, which keeps the command out of the list of processes and the system's log."""
+        return f"(eval {shlex.quote(own or shlex.join([_init_script(str(self.name)), verb]))}) < /dev/null"
 
 
-def _script(name: str) -> str:
+def _init_script(name: str) -> str:
     return f"/etc/init.d/{name}"

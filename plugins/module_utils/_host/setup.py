@@ -7,8 +7,9 @@ import re
 from pathlib import Path
 from typing import Callable, Mapping
 
+from .._model import zoo_cfg
 from .._model.facts import Setup
-from .._model.properties import ENCODING, is_true
+from .._model.properties import ENCODING, is_true, whole_number
 from . import files
 from .processes import Process
 
@@ -39,6 +40,10 @@ def read(settings: Mapping[str, str], process: Process | None, *, side: str) -> 
         quorum_sasl=("kerberos" if _is_kerberos(settings, process, side) else "digest") if has_sasl else None,
         max_buffer=_decoded(max_buffer or "") if process else None,
         extended_types=is_on(settings, process, "extendedTypesEnabled") if process else None,
+        # The key of that name in zoo.cfg does not reach the code that reads the server lines.
+        multi_address=is_on({}, process, "multiAddress.enabled") if process else None,
+        tick_ms=zoo_cfg.tick_ms(settings),
+        sync_limit=whole_number(settings, "syncLimit", zoo_cfg.DEFAULT_SYNC_LIMIT),
     )
 
 

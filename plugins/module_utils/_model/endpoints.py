@@ -8,10 +8,16 @@ from typing import Iterable, NamedTuple
 from .errors import MigrationError
 
 CONNECT = "zookeeper.connect"
+AUTHORIZER_URL = "authorizer.zookeeper.url"
 DEFAULT_CLIENT_PORT = 2181
 _HIGHEST_PORT = 65535
 
-_ENDPOINT = re.compile(r"(?:\[(?P<bracketed>[^\]\s]+)\]|(?P<plain>[\w.-]+))(?::(?P<port>\d{1,5}))?")
+_ENDPOINT = re.compile(
+    # Java takes the last colon for the port's, so an IPv6 address with a port needs no brackets.
+    r"(?:\[(?P<bracketed>[^\]\s]+)\]|(?P<plain>[\w.-]+|(?:[\da-fA-F]*:){2,7}[\da-fA-F.]+(?=:)))"
+    r"(?::(?:\+?0*(?P<port>\d{1,5}))?)?"
+)
+_LOOPBACK = re.compile(r"(ip6-)?localhost\d?(\.localdomain\d?)?\.?|127(\.\d+)+|[0:]*:[01]|0\.0\.0\.0", re.IGNORECASE)
 
 
 class Endpoint(NamedTuple):
@@ -24,6 +30,11 @@ class Endpoint(NamedTuple):
         if not match or int(match["port"] or 0) > _HIGHEST_PORT:
             raise MigrationError(f"{text!r} is not a host:port. An IPv6 address goes in brackets.")
         return cls(match["bracketed"] or match["plain"], int(match["port"] or DEFAULT_CLIENT_PORT))
+
+    @property
+    def is_local(self) -> bool:
+        """Whether it means another server on each host."""
+        return bool(_LOOPBACK.fullmatch(self.host))
 
     def __str__(self) -> str:
         return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"

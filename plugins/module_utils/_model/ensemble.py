@@ -19,11 +19,10 @@ _HIGHEST_PLAIN_ID = 127
 _BLOCK = 5
 _ROOM_TO_GROW = 10
 
-_SERVER = re.compile(
-    r"(?:\[(?P<bracketed>[^\]]+)\]|(?P<plain>[^:;|]+)):(?P<quorum>\d+):(?P<election>\d+)"
-    r"(?:\|[^;]*?)?(?::(?P<role>participant|observer))?(?:;(?P<client>.+))?",
-    re.IGNORECASE,
-)
+_PORT = r"\+?(\d+)"
+_ADDRESS = re.compile(rf"(?:\[([^\]]+)\]|([^:\[\]]+)):{_PORT}:{_PORT}(?::(participant|observer))?:*", re.IGNORECASE)
+# ZooKeeper takes any key that begins so for part of a hierarchical quorum.
+GROUP_PREFIXES = ("group", "weight")
 _WILDCARDS = ("0.0.0.0", "::", "0:0:0:0:0:0:0:0")
 
 
@@ -37,9 +36,19 @@ class Server(TypedDict):
 class Member(NamedTuple):
     """A ``server.N`` line."""
 
-    server: Server
+    addresses: list[Server]  # several with multiAddress
     votes: bool
     client: Endpoint | None
+    secure_client: Endpoint | None
+
+    @property
+    def server(self) -> Server:
+        return self.addresses[0]
+
+    def client_endpoint(self, usual_port: int, *, uses_tls: bool) -> Endpoint:
+        """Where other hosts reach it as clients. A line need not give the port."""
+        host, port = (self.secure_client if uses_tls else self.client) or (self.server["host"], usual_port)
+        return Endpoint(self.server["host"] if is_wildcard(host) else host, port)
 
 
 def is_wildcard(host: str) -> bool:
@@ -49,6 +58,11 @@ def is_wildcard(host: str) -> bool:
 def members(settings: Mapping[str, str]) -> dict[int, Member]:
     lines = ((key, value) for key, value in settings.items() if key.startswith("server."))
     return {member.server["id"]: member for member in (_member(*line) for line in lines)}
+
+
+def groups(settings: Mapping[str, str]) -> dict[str, str]:
+    """The lines of a hierarchical quorum."""
+    return {key: value for key, value in settings.items() if key.startswith(GROUP_PREFIXES)}
 
 
 def without_wildcards(views: Sequence[Mapping[str, str]]) -> dict[str, str]:
@@ -61,9 +75,13 @@ def without_wildcards(views: Sequence[Mapping[str, str]]) -> dict[str, str]:
     return merged
 
 
-def server_line(server: Server, role: str) -> tuple[str, str]:
-    address = Endpoint(server["host"], server["quorum_port"])
-    return f"server.{server['id']}", f"{address}:{server['election_port']}:{role}"
+def server_lines(servers: Iterable[Server], role: str) -> dict[str, str]:
+    """Entries with the same id are the addresses of one server."""
+    addresses: dict[int, list[str]] = {}
+    for server in servers:
+        quorum = Endpoint(server["host"], server["quorum_port"])
+        addresses.setdefault(server["id"], []).append(f"{quorum}:{server['election_port']}")
+    return {f"server.{number}": f"{'|'.join(each)}:{role}" for number, each in addresses.items()}
 
 
 def choose_ids(kept: Mapping[str, int | None], source_ids: Iterable[int], cluster_id: str) -> dict[str, int]:
@@ -93,17 +111,21 @@ def _block_start(highest: int, cluster_id: str) -> int:
 
 
 def _member(key: str, value: str) -> Member:
-    match = _SERVER.fullmatch(value.replace(" ", ""))
-    number = key.partition(".")[2]
-    if not match or not number.isdigit():
+    quorum, *clients = value.replace(" ", "").rstrip(";").split(";")
+    matches = list(map(_ADDRESS.fullmatch, quorum.rstrip("|").split("|")))
+    parts = [match.groups() for match in matches if match]
+    roles = {role.lower() for *_, role in parts if role}
+    number = re.fullmatch(_PORT, key.partition(".")[2])
+    if not number or len(parts) < len(matches) or len(roles) > 1 or len(clients) > 2:
         raise MigrationError(f"{key}={value} is not a server line. Write server.ID=HOST:PORT:PORT.")
-    server = Server(
-        id=int(number),
-        host=match["bracketed"] or match["plain"],
-        quorum_port=int(match["quorum"]),
-        election_port=int(match["election"]),
-    )
-    client = match["client"] and Endpoint.parse(
-        f"0.0.0.0:{match['client']}" if match["client"].isdigit() else match["client"]
-    )
-    return Member(server, (match["role"] or "").lower() != "observer", client or None)
+    addresses = [
+        Server(id=int(number[1]), host=bracketed or plain, quorum_port=int(first), election_port=int(second))
+        for bracketed, plain, first, second, _ in parts
+    ]
+    client, secure_client = map(_client, [*clients, "", ""][:2])
+    return Member(addresses, roles != {"observer"}, client, secure_client)
+
+
+def _client(text: str) -> Endpoint | None:
+    text = text.rstrip(":")
+    return Endpoint.parse(text if ":" in text else f"0.0.0.0:{text}") if text else None

@@ -17,12 +17,13 @@ class Serving(TypedDict):
     mode: str
     zxid: int
     nodes: int
-    clients: int
+    clients: int | None
     largest_write: int  # in bytes; only a leader knows it
 
 
 class Connection(TypedDict):
     address: str
+    port: int
     timeout_ms: int
 
 
@@ -34,7 +35,11 @@ class AttemptFacts(Standing):
     troubles: list[str]
 
 
-class Route(TypedDict):
+class _Members(TypedDict, total=False):
+    source_endpoints: list[str]  # each member by its own name, whatever the brokers call it
+
+
+class Route(_Members):
     """From where to where the brokers move. Each dest journals it, so that any one of them can tell."""
 
     source_connect: str
@@ -61,6 +66,14 @@ class SourceWriter(TypedDict):
     closed: bool
 
 
+class LogFindings(TypedDict):
+    """What a dest's transaction logs have shown since it joined, those that are purged by now included."""
+
+    read: list[list[int]]  # the first and the last zxid of each stretch that was read
+    writers: list[SourceWriter]
+    written_via_dest: list[str]  # the upper parts of paths outside Kafka's subtree
+
+
 class Setup(TypedDict):
     """What an observer must have in common with its source. None where only a running server can tell."""
 
@@ -70,12 +83,16 @@ class Setup(TypedDict):
     quorum_sasl: str | None  # "digest" or "kerberos", if it insists on it
     max_buffer: int | None
     extended_types: bool | None
+    multi_address: bool | None
+    tick_ms: int
+    sync_limit: int
 
 
 class SourceHostFacts(TypedDict):
     setup: Setup
-    server_lines: dict[str, str]
+    server_lines: dict[str, str]  # with its groups and weights
     ignores_acls: bool
+    unshareable: list[str]  # settings that an observer would need, and that a dest cannot have
 
 
 class Fitness(TypedDict):
@@ -86,10 +103,10 @@ class Fitness(TypedDict):
     heap_bytes: int | None
     free_bytes: int
     max_connections: int  # from one address; 0 for no limit
-    purges: bool
-    starts_on_boot: bool | None
+    free_bytes_for_copy: int  # under the state directory
     binds_its_address: bool
     firewall_problem: str | None
+    problems: list[str]  # all else that the host can tell alone
 
 
 class DestFacts(TypedDict):
@@ -106,26 +123,41 @@ class DestFacts(TypedDict):
     accepted_epoch: int
     logs_transactions: bool
     adopted: bool
+    in_use: str | None  # why the data of a server that is not our observer must stay where it is
     joined: Joined | None
     settings: Settings  # ours, as they should be now
     drift: list[str]
+    outdated: list[str]  # settings that it needs, and did not get when it joined
     restart: Restart | None
     fenced: bool
     cleaned: bool
     attempt: AttemptFacts | None  # None on a host that we have never changed
     replay_bytes: int  # of log that a start would go through
     snapshot_bytes: int
-    writers: list[SourceWriter]
+    logs: LogFindings
     agents: list[str]
     fitness: Fitness | None  # when asked for
+
+
+class OtherSetting(TypedDict):
+    """A setting of a broker, beside zookeeper.connect, that reads as a connect string."""
+
+    connect: str
+    addresses: list[str]  # as address:port, resolved on the broker's host
 
 
 class BrokerFacts(TypedDict):
     id: int | None
     config: str
     connect: str
-    connect_is_overridden: bool
+    addresses: list[str]  # of `connect`, as in OtherSetting
+    other_settings: dict[str, OtherSetting]
+    overridden: list[str]  # those of all these that its command line sets
+    started_with: dict[str, str] | None  # its connect strings as the running process read them, if that is known
+    original: dict[str, str]  # and as they were before our edit
     journalled_connect: str | None
+    min_isr: int
+    connections: list[str]  # the process's own ends of its TCP connections, when asked for
     interrupted: bool
     cluster_id: str | None
     session_timeout_ms: int | None
@@ -134,12 +166,15 @@ class BrokerFacts(TypedDict):
 
 
 class SourceFacts(TypedDict):
-    voters: list[Server]
+    voters: list[Server]  # an entry for each address
+    groups: dict[str, str]
     ids: list[int]  # its observers' too
     version: str
     hosts: list[str]
     ports: list[int]
-    serving: dict[str, Serving | None]  # by client endpoint, the leader first
+    endpoints: list[str]  # each member's client port, at its own name
+    addresses: list[str]  # the same, as address:port
+    serving: dict[str, Serving | None]  # by the endpoint at which each member was asked, the leader first
     zxid: int
     sealed: bool
 
@@ -149,18 +184,26 @@ class KafkaFacts(TypedDict):
     witness: Witness
     in_kraft_migration: bool
     unhealthy: list[str]
+    unrollable: list[str]
+    unread_writes: dict[str, int]  # the zxids, by path, of outside clients' writes in logs that no run has read
 
 
 class Questions(TypedDict):
     """What to ask ZooKeeper, going by the hosts' own reports."""
 
-    source_connect: str
+    source_connect: str  # as the brokers named it, which may be an alias
+    source_endpoints: list[str]  # as phase 1 journalled them
     dest_endpoints: list[str]
     dest_ids: list[int]
     is_promoted: bool
     source_lines: dict[str, str]  # for a source that does not list its members
     check_health: bool
     check_access: bool
+    check_seal: bool
+    check_way_back: list[str]  # endpoints that a rollback would give the brokers
+    restarting_ids: list[int]  # to check that the topics can spare them
+    min_isr_in_files: dict[str, int]
+    unread_zxids: list[list[int]]  # stretches, without their ends
     excused_ids: list[int]
     excused_topics: list[str]
 
@@ -177,6 +220,7 @@ class ClusterFacts(TypedDict):
     dests_serving: dict[str, Serving | None]  # by client endpoint
     dest_sessions: dict[str, Connection]
     source_sessions: dict[str, Connection]
+    lead_to_dest: list[str]  # those of `check_way_back`
 
 
 def no_cluster_facts(problem: str | None = None) -> ClusterFacts:
@@ -190,4 +234,5 @@ def no_cluster_facts(problem: str | None = None) -> ClusterFacts:
         dests_serving={},
         dest_sessions={},
         source_sessions={},
+        lead_to_dest=[],
     )

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import hashlib
+import re
 from typing import Collection, Iterable, NamedTuple, Sequence
 
 FENCE = "ZK_MIGRATION_FENCE"
 CLIENTS = "ZK_MIGRATION_CLIENTS"
+TRIAL = "ZK_MIGRATION_TRIAL"
 
 _HOOKS = ("INPUT", "OUTPUT")
 # Not DROP: a reply that was dropped would be sent again once the rule is gone.
@@ -32,9 +34,16 @@ class Chain(NamedTuple):
 
     def script(self, listing: str) -> str:
         """One transaction that puts it in place, whatever is left of it."""
-        rules = [f"-A {self.name} -m comment --comment {self._comment()} {rule}" for rule in self.rules]
+        rules = self._appended_to(self.name)
         jumps = [f"-I {hook} 1 -j {self.name}" for hook in _HOOKS]
         return _transaction([f":{self.name} - [0:0]", *_unhooking(self.name, listing), *rules, *jumps])
+
+    def trial(self) -> str:
+        """Its rules in a chain to which nothing jumps."""
+        return _transaction([f":{TRIAL} - [0:0]", *self._appended_to(TRIAL)])
+
+    def _appended_to(self, name: str) -> list[str]:
+        return [f"-A {name} -m comment --comment {self._comment()} {rule}" for rule in self.rules]
 
     def _comment(self) -> str:
         # iptables prints a rule back in words of its own, so a digest tells whose rules these are.
@@ -77,6 +86,16 @@ def client_block(ip_version: int, client_ports: Collection[int], probe_port: int
             f"-m addrtype --src-type LOCAL -p tcp --sport {port} {_REJECT}",
         ]
     return Chain(CLIENTS, rules)
+
+
+def fenced_addresses(listing: str) -> set[str] | None:
+    """What the fence in this listing cuts off. None unless its rules are all there, and come first."""
+    rule = rf"^-A {FENCE} -([sd]) ([^/ ]+)\S* .*--dport (\d+) "
+    found = re.findall(rule, listing, re.MULTILINE)
+    addresses = {address for _, address, _ in found}
+    source_ports, own_ports = ({int(port) for side, _, port in found if side == wanted} for wanted in "ds")
+    # If any rule has gone, the fence that the others imply has another length or another digest.
+    return addresses if fence(addresses, source_ports, own_ports).stands_in(listing) else None
 
 
 def exists(name: str, listing: str) -> bool:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Any, Iterator, Mapping, Sequence, TypedDict
 
+from .secrets import shown, without_output
+
 Event = Mapping[str, Any]
 
 
@@ -53,9 +55,13 @@ def _deeds(event: Event) -> Iterator[tuple[str, list[str]]]:
     elif name == "finished":
         yield "Became a voter, behind the fence." if event["outcome"] == "promoted" else "Undid the attempt.", []
     elif name == "edited":
-        yield f"Set {_listed(event['settings']) or ', '.join(event['keys'])}.", [event["backup"]]
+        values = shown(event["settings"], event["keys"])
+        listed = (key if values.get(key) is None else f"{key}={values[key]}" for key in event["keys"])
+        yield f"Set {', '.join(listed)}.", [event["backup"]]
     elif name == "started":
-        yield event["setback"] or "Restarted Kafka.", []
+        yield without_output(event["setback"] or event.get("unclean_stop") or "Restarted Kafka."), []
+    elif name == "enabled":
+        yield "Set ZooKeeper to start on boot.", []
     elif name == "sealing":
         yield f"Sealed {event['path']} on the source. The old ACL is in this host's journal.", []
     elif name == "reverted":
@@ -80,7 +86,7 @@ def _attempt(events: Sequence[Event]) -> Attempt:
         mark=ready.get("mark"),
         last_zxid=ready.get("last_zxid"),
         outcome=finished.get("outcome"),
-        trouble=next((event["trouble"] for event in events if event.get("trouble")), None),
+        trouble=next((without_output(event["trouble"]) for event in events if event.get("trouble")), None),
     )
 
 

@@ -61,6 +61,7 @@ def make_plan(request: Request, cluster: Cluster, now: float) -> Plan:
         excused_topics=request["excused_topics"],
         written_off=written_off,
         min_isr_in_files={str(broker): value for broker, value in cluster.min_isr.in_files.items()},
+        through_servers=request["through_servers"],
         roll=(roster.roll or now) if is_plain else None,
         notes=list(_notes(request, cluster, roster, ordered, cap, written_off)),
     )
@@ -71,28 +72,27 @@ def _partition_refusals(request: Request, cluster: Cluster, roster: Roster) -> I
     restarting = {roster.ids[host] for host in roster.pending}
     returning = {roster.ids[host] for host in roster.down}
     absent = roster.excused - roster.live - returning
-    # A topic with replicas to spare under the strictest setting needs no closer look.
-    strictest = max([1, *cluster.min_isr.of_brokers.values(), *cluster.min_isr.in_files.values()])
-    strictest = max(strictest, cluster.min_isr.cluster_default or 1)
-    doomed, offline = [], []
-    for partition, state in cluster.states.items():
-        if restarting.isdisjoint(partition.replicas) or partition.is_among(rules.excused_topics):
-            continue
-        minimum = cluster.min_isr.of_topics.get(partition.topic, strictest)
-        is_tight = len(partition.replicas) <= minimum or not absent.isdisjoint(partition.replicas)
-        if is_tight and rules.is_doomed(partition, restarting, absent):
-            doomed.append(partition)
-        elif state.isr and state.leader not in roster.live and returning.isdisjoint(partition.replicas):
-            offline.append(partition)
-    if doomed:
-        yield (
-            f"A restart would take {counted(doomed)} offline or below min.insync.replicas. "
-            f"Give them more live replicas, or accept that in zk_migration_excused_topics: {_topics(doomed)}"
-        )
+    doomed = rules.doomed(cluster.states, restarting, absent)
+    yield from doomed_refusal(doomed)
+    offline = [
+        partition
+        for partition, state in cluster.states.items()
+        if state.isr and state.leader not in roster.live and returning.isdisjoint(partition.replicas)
+        if not (restarting.isdisjoint(partition.replicas) or partition.is_among(rules.excused_topics))
+    ]
+    offline = sorted(set(offline).difference(doomed))
     if offline:
         yield (
             f"Kafka has {counted(offline)} offline. "
             f"Bring them back, or accept that in zk_migration_excused_topics: {_topics(offline)}"
+        )
+
+
+def doomed_refusal(doomed: list[Partition]) -> Iterator[str]:
+    if doomed:
+        yield (
+            f"A restart would take {counted(doomed)} offline or below min.insync.replicas. "
+            f"Give them more live replicas, or accept that in zk_migration_excused_topics: {_topics(doomed)}"
         )
 
 
@@ -145,7 +145,7 @@ def _notes(
             "with unclean leader election may lose acknowledged messages."
         )
     if limits := sorted({roster.reports[host]["stop_limit"] or "" for host in roster.pending} - {""}):
-        yield f"systemd kills a broker that takes over {some_of(limits)} to stop (TimeoutStopSec)."
+        yield f"systemd kills a broker that takes over {some_of(limits)} to stop (TimeoutStopSec). The roll then halts."
     yield from imbalance(cluster.states)
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from enum import Enum
-from typing import AbstractSet, Mapping
+from typing import AbstractSet, Iterable, Mapping
 
 from .partitions import NO_LEADER, MinIsr, Partition, State, counted
 
@@ -62,8 +62,21 @@ class Rules:
         is_short = len(brokers) < self.min_isr.required(partition.topic, brokers)
         return is_short and not partition.is_among(self.excused_topics)
 
-    def is_doomed(self, partition: Partition, restarting: AbstractSet[int], absent: AbstractSet[int]) -> bool:
-        """Whether no amount of waiting would let it spare one of the restarting brokers."""
+    def doomed(
+        self, partitions: Iterable[Partition], restarting: AbstractSet[int], absent: AbstractSet[int]
+    ) -> list[Partition]:
+        """Those that no amount of waiting would let spare one of the restarting brokers."""
+        limits = self.min_isr
+        # A topic with replicas to spare under the strictest setting needs no closer look.
+        strictest = max([1, *limits.of_brokers.values(), *limits.in_files.values(), limits.cluster_default or 1])
+        return [
+            each
+            for each in partitions
+            if len(each.replicas) <= limits.of_topics.get(each.topic, strictest) or not absent.isdisjoint(each.replicas)
+            if self._is_doomed(each, restarting, absent)
+        ]
+
+    def _is_doomed(self, partition: Partition, restarting: AbstractSet[int], absent: AbstractSet[int]) -> bool:
         present = [broker for broker in partition.replicas if broker not in absent]
         return any(
             self.is_too_few(partition, [other for other in present if other != broker])

@@ -36,6 +36,7 @@ class Request(TypedDict):
     excused_topics: list[str]
     max_parallel: int | None
     max_brokers: int | None
+    through_servers: list[int] | None  # the ZooKeeper servers, one of which must open each restarted broker's session
 
 
 class Plan(TypedDict):
@@ -53,6 +54,7 @@ class Plan(TypedDict):
     excused_topics: list[str]
     written_off: list[str]
     min_isr_in_files: dict[str, int]
+    through_servers: list[int] | None
     roll: float | None  # for a roll with no settings, when its first run began
     notes: list[str]
 

@@ -14,6 +14,9 @@ _MARGIN_SECONDS = 1.0
 # A restart that counts has more log to replay than the one that was timed.
 _RESTART_ALLOWANCE = 1.5
 
+# How long a survey waits for the source to elect a leader, and for its observers to follow.
+ELECTION_SECONDS = 5
+
 SHORTEST_TIMER_SECONDS = 2.0
 _LONGEST_TIMER_SECONDS = 5.0
 

@@ -2,23 +2,36 @@
 
 from __future__ import annotations
 
-from typing import Dict, Mapping, Optional, Sequence, TypedDict
+from typing import Dict, Mapping, NamedTuple, Optional, Sequence, TypedDict
 
 from .endpoints import Endpoint
-from .ensemble import Server, is_wildcard, members, server_line
+from .ensemble import GROUP_PREFIXES, Server, is_wildcard, members, server_lines
 from .properties import is_true, whole_number
 
 # None takes a key out of the file.
 Settings = Dict[str, Optional[str]]
 
 WHITELIST = "4lw.commands.whitelist"
+LEADER_SERVES = "leaderServes"
+DEFAULT_SYNC_LIMIT = 5
+# Only a default, which the user may change at any time.
+PURGE_INTERVAL, HOURLY = "autopurge.purgeInterval", "1"
+
+_EXTRA_BUFFER = "jute.maxbuffer.extrasize"
+_LARGEST_TRANSACTION = 256 << 20
+# An observer that lacks these is not restarted for them: it gets them as it becomes a voter.
+CAN_WAIT = (PURGE_INTERVAL, _EXTRA_BUFFER)
 
 _DEFAULT_TICK_MS = 3000
-_MEMBERSHIP_PREFIXES = ("server.", "group.", "weight.")
-_MEMBERSHIP_KEYS = ("peerType", "version", "dynamicConfigFile", "observerMasterPort")
+_MEMBERSHIP_PREFIXES = ("server.", *GROUP_PREFIXES)
+_MEMBERSHIP_KEYS = ("peerType", "version", "dynamicConfigFile", "observerMasterPort", "oraclePath")
 
 
-class Observing(TypedDict):
+class _Hierarchical(TypedDict, total=False):
+    source_groups: dict[str, str]  # its group.N and weight.N lines
+
+
+class Observing(_Hierarchical):
     """All that the observer form depends on, beside the user's own settings."""
 
     server: Server
@@ -27,16 +40,27 @@ class Observing(TypedDict):
     session_timeout_ms: int | None
 
 
+class ClientPorts(NamedTuple):
+    """Where a server listens for clients."""
+
+    plain: Endpoint | None
+    secure: Endpoint | None
+
+
 def is_membership(key: str) -> bool:
     return key.startswith(_MEMBERSHIP_PREFIXES) or key in _MEMBERSHIP_KEYS
 
 
-def observer_settings(own: Mapping[str, str], client: Endpoint | None, wanted: Observing) -> Settings:
-    """`own` holds the user's settings, and `client` is where the server listens for clients without TLS."""
-    settings = _quorum_settings(own, client)
-    settings.update(server_line(server, "participant") for server in wanted["source_servers"])
-    settings.update([server_line(wanted["server"], "observer")], peerType="observer")
-    if len(wanted["source_servers"]) == 1:
+def observer_settings(own: Mapping[str, str], ports: ClientPorts, wanted: Observing) -> Settings:
+    """`own` holds the user's settings."""
+    settings = _quorum_settings(own, ports)
+    voters = server_lines(wanted["source_servers"], "participant")
+    settings.update({**voters, **wanted.get("source_groups", {})})
+    settings.update(server_lines([wanted["server"]], "observer"), peerType="observer")
+    # A leader that has no local sessions takes one for expired, and any would end with the cutover.
+    if is_true(own, "localSessionsEnabled"):
+        settings["localSessionsEnabled"] = "false"
+    if len(voters) == 1:
         settings["standaloneEnabled"] = "false"
     # With a lower config version than the source's it never joins; a higher one could spread to the source.
     if int(wanted["source_version"], 16):
@@ -50,15 +74,22 @@ def observer_settings(own: Mapping[str, str], client: Endpoint | None, wanted: O
     return settings
 
 
-def participant_settings(own: Mapping[str, str], client: Endpoint | None, servers: Sequence[Server]) -> Settings:
-    settings = _quorum_settings(own, client)
-    settings.update(server_line(server, "participant") for server in servers)
+def participant_settings(own: Mapping[str, str], ports: ClientPorts, servers: Sequence[Server]) -> Settings:
+    settings = _quorum_settings(own, ports)
+    settings.update(server_lines(servers, "participant"))
+    # Such a leader does not answer srvr either, so nothing could tell that it had been elected.
+    if own.get(LEADER_SERVES) == "no":
+        settings[LEADER_SERVES] = "yes"
     return settings
+
+
+def tick_ms(settings: Mapping[str, str]) -> int:
+    return whole_number(settings, "tickTime", _DEFAULT_TICK_MS)
 
 
 def session_limits(settings: Mapping[str, str]) -> tuple[int, int]:
     """The shortest and the longest session timeout that a server grants, in milliseconds."""
-    tick = whole_number(settings, "tickTime", _DEFAULT_TICK_MS)
+    tick = tick_ms(settings)
     shortest, longest = (whole_number(settings, key, -1) for key in ("minSessionTimeout", "maxSessionTimeout"))
     return shortest if shortest > 0 else 2 * tick, longest if longest > 0 else 20 * tick
 
@@ -70,11 +101,11 @@ def listens_everywhere(own: Mapping[str, str]) -> bool:
 
 def drift(written: Settings, actual: Mapping[str, str]) -> list[str]:
     """The keys that someone else has changed since we wrote them, or added to the membership."""
-    keys = {*written, *filter(is_membership, actual)}
+    keys = {*written, *filter(is_membership, actual)} - {PURGE_INTERVAL}
     return sorted(key for key in keys if actual.get(key) != written.get(key))
 
 
-def _quorum_settings(own: Mapping[str, str], client: Endpoint | None) -> Settings:
+def _quorum_settings(own: Mapping[str, str], ports: ClientPorts) -> Settings:
     settings: Settings = dict.fromkeys(filter(is_membership, own))
     # With reconfig on, a reconfig of the source would rewrite this file.
     settings["reconfigEnabled"] = "false"
@@ -84,17 +115,22 @@ def _quorum_settings(own: Mapping[str, str], client: Endpoint | None) -> Setting
     # The default back-off keeps a server away for up to a minute after its leader is back.
     settings["fastleader.maxNotificationInterval"] = "500"
     # `cons` shows which sessions are here, and their real timeouts.
-    allowed = own.get(WHITELIST, "srvr").replace(",", " ").split()
+    allowed = [word.strip() for word in own.get(WHITELIST, "srvr").split(",") if word.strip()]
     if not {"*", "cons"} & set(allowed):
         settings[WHITELIST] = ",".join([*allowed, "cons"])
+    # Each foreign session expires after the promotion, as one transaction that lists all its ephemeral znodes.
+    # A server stops at one that is larger than its buffer (ZOOKEEPER-4306). Clients' requests keep their limit.
+    if whole_number(own, _EXTRA_BUFFER, 0) < _LARGEST_TRANSACTION:
+        settings[_EXTRA_BUFFER] = str(_LARGEST_TRANSACTION)
     # Our server line names the host, where the user's may have had 0.0.0.0.
     if listens_everywhere(own):
         settings["quorumListenOnAllIPs"] = "true"
     # A standalone server's config may lack these, and the client port may sit in a line that we replace.
-    required = {"initLimit": "10", "syncLimit": "5"}
-    if client:
-        required["clientPort"] = str(client.port)
-    if client and not is_wildcard(client.host):
-        required["clientPortAddress"] = client.host
+    required = {"initLimit": "10", "syncLimit": str(DEFAULT_SYNC_LIMIT), PURGE_INTERVAL: HOURLY}
+    for key, client in zip(("clientPort", "secureClientPort"), ports):
+        if client:
+            required[key] = str(client.port)
+        if client and not is_wildcard(client.host):
+            required[f"{key}Address"] = client.host
     settings.update({key: value for key, value in required.items() if key not in own})
     return settings

@@ -6,12 +6,12 @@ from itertools import islice
 from typing import Collection, Sequence
 
 from .._client import late_writes, seal
-from .._client.session import Session, connect
+from .._client.session import Session, connect, refuse_if_dest
 from .._host import four_letters
 from .._host.journal import Journal
 from .._model.endpoints import Endpoint
 from .._model.errors import MigrationError
-from .._model.zxid import opened_by, to_hex
+from .._model.zxid import to_hex
 
 _LATE_WRITES_SHOWN = 50
 
@@ -33,8 +33,7 @@ def prove_write(dests: Sequence[Endpoint], chroot: str) -> str:
 
 
 def seal_source(source: Session, chroot: str, dest_ids: Collection[int], journal: Journal) -> None:
-    if opened_by(source.id) in dest_ids:
-        raise MigrationError(f"{source.where} leads to the dest, which must not be sealed. Point it at the source.")
+    refuse_if_dest(source, dest_ids)
     acl, version = seal.read_acl(source, chroot)
     # A digest's id is a password hash: the journal is root's alone, and no result carries it.
     journal.record("sealing", path=seal.path_of(chroot), acl=[[e.perms, e.id.scheme, e.id.id] for e in acl])

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import base64
 import json
+import math
 import os
 import shutil
 import subprocess
@@ -15,7 +16,7 @@ from typing import Any, Mapping
 
 from .._guard.attempt import Attempt, guard_process, guard_program
 from .._guard.switch import Switch
-from .._host import access, commands, files, firewall, service
+from .._host import access, commands, files, firewall, systemd
 from .._host.dest import Dest
 from .._host.dest_config import DestConfig
 from .._host.waiting import SLICE_SECONDS, StillWaiting, poll
@@ -23,26 +24,29 @@ from .._model import fence
 from .._model.errors import MigrationError
 from .._model.order import Order
 from .._model.protocol import FINAL, State
-from .join import refuse_unless_reversible
+from .join import refuse_unless_reversible, start_on_boot
 from .settle import kill_guard
 
 _JOURNAL_RESERVE = 32 * 1024
 _ARMING_SECONDS = 20
-# The window usually ends within this, so no other task competes with it; with few forks it merely delays.
+# The window usually ends within this, so no other task competes with it.
 _STAY_SECONDS = 5
 _WATCH_INTERVAL = 0.2
 # Past its timer, a guard that has not decided is waiting for a partition to heal.
 _UNDECIDED_AFTER_SECONDS = 2
 
 
-def arm(dest: Dest, order: Order, key: str, guard_zip: str, install: Mapping[str, Any]) -> None:
+def arm(dest: Dest, order: Order, key: str, guard_zip: str, install: Mapping[str, Any], forks: int) -> None:
     refuse_unless_reversible(dest)
     if dest.mode() != "observer":
         raise MigrationError("ZooKeeper is not serving as an observer. Run --tags phase1.")
     began = time.monotonic()
     backup = _back_up_data(dest)
-    # The other hosts' copies may take longer than this one's.
-    arming_seconds = _ARMING_SECONDS + 3 * (time.monotonic() - began)
+    # The other hosts' copies may take longer than this one's, and with few forks they are made in turns.
+    turns = math.ceil(len(order["dest_servers"]) / forks)
+    arming_seconds = turns * (_ARMING_SECONDS + 3 * (time.monotonic() - began))
+    dest.install.remember()
+    start_on_boot(dest)
     kill_guard(dest)
     for chain in (fence.CLIENTS, fence.FENCE):
         firewall.take_down(chain)
@@ -55,7 +59,8 @@ def arm(dest: Dest, order: Order, key: str, guard_zip: str, install: Mapping[str
     switch.stage()
     secrets = {"key": key, "access": asdict(access.current())}
     _launch(dest, {**secrets, "install": dict(install), "arming_seconds": arming_seconds})
-    poll(lambda: not _is_busy(dest), _STAY_SECONDS, _WATCH_INTERVAL)
+    if turns == 1:
+        poll(lambda: not _is_busy(dest), _STAY_SECONDS, _WATCH_INTERVAL)
 
 
 def watch(dest: Dest) -> None:
@@ -76,8 +81,7 @@ def _is_busy(dest: Dest) -> bool:
 
 
 def _launch(dest: Dest, launch: dict[str, Any]) -> None:
-    # In a scope of its own, it outlives an SSH session whose processes are killed at logout.
-    scope = ["systemd-run", "--scope", "--quiet"] if service.has_systemd() else []
+    scope = systemd.own_scope("Cutover by kafka_ops.zk_migration")
     reading, writing = os.pipe()
     with open(reading) as stdin, (dest.journal.directory / "guard.log").open("ab") as log:
         argv = [*scope, sys.executable, "-I", str(guard_program(dest))]

@@ -7,15 +7,16 @@ from contextlib import ExitStack
 from typing import Any, Collection, Iterator, Mapping, Sequence
 
 from .._client.compare import Comparison, compare
-from .._client.session import Session, connect
-from .._host import four_letters
+from .._client.session import Session, Unavailable, connect, refuse_if_dest
+from .._host import four_letters, network
 from .._host.waiting import SLICE_SECONDS, StillWaiting
 from .._model.endpoints import Endpoint
 from .._model.errors import MigrationError
 from .._model.subtree import Subtree
-from .._model.zxid import from_hex, opened_by, to_hex
+from .._model.zxid import epoch_of, from_hex, opened_by, to_hex
 
 _LAG_SECONDS = 1
+_ELECTION_SECONDS = 60
 
 
 def check_logs(logged: Mapping[str, str], mark: str) -> None:
@@ -35,18 +36,18 @@ def check_copies(
     resume: Mapping[str, Any],
 ) -> Comparison:
     """With `server_ids`, every ephemeral znode must belong to a session that one of those servers opened."""
-    for dest, answer in four_letters.srvr_all(dests).items():
-        if not answer or answer["mode"] != "observer":
-            raise MigrationError(f"{dest} is not serving as an observer. Run --tags phase1.")
-    with ExitStack() as stack:
-        original = stack.enter_context(connect(source))
-        copies = [stack.enter_context(connect([dest])) for dest in dests]
-        original.sync()
-        for copy in copies:
-            copy.sync()
-        comparison = Comparison(resume.get("left") or [root or "/" for root in subtree.roots], resume.get("znodes", 0))
-        compare(original, copies, comparison, SLICE_SECONDS)
-        lagging = list(_lagging(copies))
+    left, znodes = resume.get("left") or [root or "/" for root in subtree.roots], resume.get("znodes", 0)
+    comparison = Comparison(list(left), znodes)
+    try:
+        lagging = _compare_a_slice(source, dests, comparison)
+    except Unavailable as silence:
+        since = resume.get("silent_since", time.time())
+        if time.time() - since > _ELECTION_SECONDS:
+            raise MigrationError(
+                f"{silence} See whether the source has a leader, and the dests can reach it. Then run again."
+            ) from None
+        time.sleep(1)
+        raise StillWaiting(f"{silence} Waiting for it.", left=left, znodes=znodes, silent_since=since) from None
     if comparison.differences:
         raise MigrationError(
             " ".join(comparison.differences[:10]) + " That copy is not the source's: on that host stop ZooKeeper, "
@@ -64,6 +65,28 @@ def check_copies(
     if comparison.left:
         raise StillWaiting(f"{comparison.znodes} znodes compared", left=comparison.left, znodes=comparison.znodes)
     return comparison
+
+
+def _compare_a_slice(source: Sequence[Endpoint], dests: Sequence[Endpoint], comparison: Comparison) -> list[str]:
+    """Returns the dests that lag. An observer does not serve while the source elects a leader."""
+    for dest, answer in four_letters.srvr_all(dests).items():
+        if not answer and not network.connection_error(dest):
+            raise Unavailable(f"{dest} is not serving, as during an election on the source.")
+        if not answer or answer["mode"] != "observer":
+            raise MigrationError(f"{dest} is not serving as an observer. Run --tags phase1.")
+    with ExitStack() as stack:
+        original = stack.enter_context(connect(source))
+        copies = [stack.enter_context(connect([dest])) for dest in dests]
+        for session in (original, *copies):
+            session.sync()
+        refuse_if_dest(original, [opened_by(copy.id) for copy in copies])
+        epoch = epoch_of(original.last_zxid)
+        compare(original, copies, comparison, SLICE_SECONDS)
+        lagging = list(_lagging(copies))
+        original.sync()
+        if epoch_of(original.last_zxid) != epoch:
+            raise Unavailable("The source has elected a leader.")
+    return lagging
 
 
 def _lagging(copies: Sequence[Session]) -> Iterator[str]:

@@ -6,9 +6,10 @@ import time
 from pathlib import Path
 
 from .._guard.attempt import Attempt
-from .._host import files
+from .._host import files, firewall, in_use
 from .._host.dest import Dest
 from .._host.dest_config import DestConfig, is_observer_form
+from .._host.journal import Event
 from .._host.waiting import SLICE_SECONDS, StillWaiting, poll
 from .._model import settlement, zoo_cfg
 from .._model.errors import MigrationError
@@ -29,19 +30,35 @@ def configure(dest: Dest, joined: Joined, *, afresh: bool, check_mode: bool) -> 
     is_replica = was_observer and not afresh
     must_stop = not is_replica or wanted.values != config.current.values or dest.myid() != own_id
     must_record = must_stop or not last or last["joined"] != joined
+    if not was_observer:
+        firewall.source_addresses(server["host"] for server in joined["observing"]["source_servers"])
+        dest.refuse_if_unseen()
+        in_use.refuse(dest)
     if must_record and not check_mode:
+        adoption = config.adoption or _adopt(dest)
         if not config.adoption:
-            _adopt(dest)
-            return configure(dest, joined, afresh=afresh, check_mode=False)
+            # Its JVM's flags are in the journal now.
+            config = DestConfig(dest)
+            settings = config.observer_settings(joined["observing"])
+            wanted = config.having(settings)
         if must_stop:
+            dest.install.remember()
             dest.stop()
-        aside = {} if is_replica else _empty(dest, config.adoption["data"] if not last else {})
+        aside = {} if is_replica else _empty(dest, adoption["data"] if not last else {})
         dest.journal.record("configured", joined=joined, settings=settings, data=aside)
         if must_stop:
             dest.show_myid()
             files.write(dest.myid_path, f"{own_id}\n".encode())
             files.write(dest.install.config, bytes(wanted))
+        start_on_boot(dest)
     return Result.of(must_record, config.current, wanted)
+
+
+def start_on_boot(dest: Dest) -> None:
+    """Kafka is about to depend on this server."""
+    if dest.install.service.starts_on_boot() is False:
+        dest.journal.record("enabled")
+        dest.install.service.set_start_on_boot(True)
 
 
 def await_observer(dest: Dest, since: float, timeout: float, *, changed: bool) -> None:
@@ -53,7 +70,7 @@ def await_observer(dest: Dest, since: float, timeout: float, *, changed: bool) -
     if waited > timeout:
         raise MigrationError(
             f"ZooKeeper has not joined the source after {waited:.0f} s. Its log says why. "
-            "It needs the source's quorum TLS, SASL and jute.maxbuffer. If it is still loading a large tree, "
+            "It needs the source's quorum TLS and SASL. If it is still loading a large tree, "
             "raise zk_migration_join_timeout, and run again."
         )
     raise StillWaiting(f"joining the source, for {waited:.0f} s now", changed=changed, since=since)
@@ -63,7 +80,7 @@ def time_restart(dest: Dest, timeout: float) -> float:
     """Do what an undo would do, and journal how long it took."""
     began = time.monotonic()
     dest.stop()
-    dest.start()
+    dest.start(timeout)
     if not dest.await_mode(("observer",), timeout) or not (serving := poll(dest.serving, 1)):
         raise MigrationError("ZooKeeper did not come back as an observer. Its log says why.")
     seconds = round(time.monotonic() - began, 2)
@@ -73,13 +90,13 @@ def time_restart(dest: Dest, timeout: float) -> float:
 
 def refuse_unless_reversible(dest: Dest) -> None:
     attempt = Attempt(dest).facts()
-    if attempt["outcome"] == settlement.PROMOTED:
+    if attempt["outcome"] == settlement.PROMOTED or DestConfig(dest).last("made_participant"):
         raise MigrationError("This host has been promoted, and there is no way back: it would splice two histories.")
     if not attempt["finished"] and not attempt["carried_out"]:
         raise MigrationError("A cutover is still open on this host. Run --tags phase3 or rollback to settle it.")
 
 
-def _adopt(dest: Dest) -> None:
+def _adopt(dest: Dest) -> Event:
     """Journal, before the first change, all that a rollback needs."""
     if not dest.data_dir.is_dir():
         raise MigrationError(f"There is no {dest.data_dir}. Create it, owned by the user that runs ZooKeeper.")
@@ -89,10 +106,11 @@ def _adopt(dest: Dest) -> None:
         "adopted",
         config_backup=str(files.back_up(dest.install.config, dest.journal.directory)),
         myid=dest.myid_path.read_text(ENCODING) if dest.myid_path.exists() else None,
-        data={str(d): str(files.unused_name(d, "original")) for d in dest.store.directories if d.exists()},
+        data={str(d): str(files.unused_name(d, "original")) for d in dest.data_directories if d.exists()},
         running=process is not None,
         whitelist_flag=process and process.system_property(f"zookeeper.{zoo_cfg.WHITELIST}"),
     )
+    return dest.journal.events()[-1]
 
 
 def _empty(dest: Dest, originals: dict[str, str]) -> dict[str, str]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Iterable, Mapping
@@ -11,11 +10,10 @@ from .._host import files
 from .._host.broker import Broker
 from .._host.install import Install
 from .._host.journal import Event, Journal
-from .._model.endpoints import CONNECT, ConnectString
+from .._model.endpoints import AUTHORIZER_URL, CONNECT, ConnectString
 from .._model.errors import MigrationError
 from .._model.properties import Properties
-
-_SECRET = re.compile(r"password|passwd|secret|jaas|token|credential|user\.info|\.key$|private", re.IGNORECASE)
+from .._model.secrets import shown
 
 
 @dataclass(frozen=True)
@@ -47,9 +45,9 @@ class Change:
         wanted = current if self.by_others else self.applied(current, install.journal)
         before = files.read_properties(backup).values
         if self.revert:
-            install.journal.record("reverted", settings=_shown(wanted.values, self.settings))
+            install.journal.record("reverted", settings=shown(wanted.values, self.settings))
         elif self.settings:
-            settings, previous = _shown(wanted.values, in_file), _shown(before, in_file)
+            settings, previous = shown(wanted.values, in_file), shown(before, in_file)
             install.journal.record(
                 "edited", settings=settings, previous=previous, keys=list(self.settings), backup=str(backup)
             )
@@ -82,7 +80,19 @@ def restore(install: Install, restarting: Event) -> None:
     if earlier := restarting["earlier_edit"]:
         install.journal.record("edited", **earlier)
     elif install.journal.last("edited"):
-        install.journal.record("reverted", settings=_shown(restored.values, restarting["keys"] or ()))
+        install.journal.record("reverted", settings=shown(restored.values, restarting["keys"] or ()))
+
+
+def original_connect_strings(journal: Journal) -> dict[str, str]:
+    """As they were before the first of our edits that still stand."""
+    original: dict[str, str] = {}
+    for event in journal.events():
+        if event["event"] == "edited":
+            previous = {key: event["previous"].get(key) for key in (CONNECT, AUTHORIZER_URL)}
+            original = {**{key: value for key, value in previous.items() if value}, **original}
+        elif event["event"] == "reverted" and CONNECT in event["settings"]:
+            original = {}
+    return original
 
 
 def standing_edit(journal: Journal) -> dict[str, object] | None:
@@ -100,13 +110,10 @@ def _has_an_edit(backup: Properties, edits: list[Event], keys: Iterable[str]) ->
 
 def _agrees(values: Mapping[str, str], settings: Mapping[str, str | None], *, loosely: bool = False) -> bool:
     def is_same(key: str, wanted: str | None) -> bool:
-        if key == CONNECT and wanted and values.get(key):
-            found, asked = (set(ConnectString.parse(text).endpoints) for text in (values[key], wanted))
-            return bool(found & asked) if loosely else found == asked
+        if key in (CONNECT, AUTHORIZER_URL) and wanted and values.get(key):
+            found, asked = (ConnectString.parse(text) for text in (values[key], wanted))
+            servers, others = set(found.endpoints), set(asked.endpoints)
+            return found.chroot == asked.chroot and (bool(servers & others) if loosely else servers == others)
         return values.get(key) == wanted
 
     return all(is_same(key, wanted) for key, wanted in settings.items())
-
-
-def _shown(values: Mapping[str, str], keys: Iterable[str]) -> dict[str, str | None]:
-    return {key: values.get(key) for key in keys if not _SECRET.search(key)}

@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-import math
 import time
 from typing import Iterator
 
-from .._host import files, service
+from .._host import files, systemd
 from .._host.broker import Broker, from_providers
 from .._host.install import Install
 from .._model.endpoints import CONNECT, ConnectString
 from .._model.errors import MigrationError
 from .._model.partitions import MIN_ISR
-from .._model.properties import whole_number
 from .._model.roll_types import BrokerReport
-from .restart import STAGES, identity, is_interrupted
+from .restart import STAGES, is_about, is_interrupted
 from .restart_config import Change
 
 _FRESH_SECONDS = 120
@@ -24,24 +22,24 @@ def inspect(install: Install, change: Change) -> BrokerReport:
     broker = Broker(install)
     if CONNECT not in broker.settings:
         raise MigrationError(f"{install.config} has no {CONNECT}, and a KRaft cluster cannot be rolled")
+    broker.refuse_if_unseen()
     journal, process = install.journal, broker.process
     last = journal.last(*STAGES) or {}
     stage = last.get("event")
-    is_the_journalled = process is not None and identity(process) == last.get("process")
+    is_the_journalled = is_about(last, process)
     was_started = stage == "started" and is_the_journalled
     is_ours = was_started or (stage == "stopping" and process is not None and not is_the_journalled)
     started_at = process.started_at() if process else None
-    # The kernel gives a start time that may be a little over a second early.
-    read_config_by = last["time"] if was_started else (started_at or math.inf) + 2
+    is_as_we_left_it = was_started and files.changed_at(install.config) <= last["time"]
     new_min_isr = change.applied(files.read_properties(install.config), journal).values.get(MIN_ISR, "1")
     return BrokerReport(
         id=broker.id,
         cluster_id=broker.cluster_id,
         zookeeper=broker.settings[CONNECT],
-        min_isr=max(whole_number(broker.settings, MIN_ISR, 1), int(new_min_isr) if new_min_isr.isdecimal() else 1),
+        min_isr=max(broker.min_isr, int(new_min_isr) if new_min_isr.isdecimal() else 1),
         problems=list(_problems(broker, change)),
         needs_edit=change.is_needed(install),
-        is_stale=install.config.stat().st_mtime > read_config_by,
+        is_stale=process is not None and not (is_as_we_left_it or broker.has_read_its_config),
         started_at=started_at,
         is_interrupted=is_interrupted(journal),
         was_told_to_stop=stage == "stopping",
@@ -73,5 +71,5 @@ def _problems(broker: Broker, change: Change) -> Iterator[str]:
 def _stop_limit(install: Install) -> str | None:
     if not install.service.is_unit:
         return None
-    limit = service.unit_property(str(install.service.name), "TimeoutStopUSec")
+    limit = systemd.unit_property(str(install.service.name), "TimeoutStopUSec")
     return None if limit in ("0", "infinity") else limit

@@ -9,7 +9,7 @@ from typing import Any, Callable, Mapping, NoReturn
 from .._client.roll_metadata import Metadata
 from .._client.session import Unavailable, connect
 from .._host.waiting import SLICE_SECONDS, StillWaiting, poll
-from .._model.endpoints import ConnectString
+from .._model.endpoints import CONNECT, ConnectString
 from .._model.errors import MigrationError
 from .._model.partitions import MinIsr, Partition, State, counted
 from .._model.roll_plan import imbalance
@@ -17,6 +17,7 @@ from .._model.roll_progress import progress_line
 from .._model.roll_safety import Obstacle, Rules, described, witnesses
 from .._model.roll_types import Clearance, Departure
 from .._model.wording import some_of
+from .._model.zxid import opened_by
 from . import roll_departure
 from .roll_store import Store
 
@@ -24,6 +25,7 @@ from .roll_store import Store
 _LEAST_PATIENCE_SECONDS = 10
 # Kafka registers before it has finished starting. A broker not seen to rejoin an ISR is watched for this long.
 _PROBATION_SECONDS = 5
+_LEAST_SHUTDOWN_PATIENCE_SECONDS = 15
 _SAMPLE = 100
 
 
@@ -98,7 +100,11 @@ class Batch:
         def departed() -> set[str]:
             return {host for host, each in departures.items() if roll_departure.has_left(each, self.metadata)}
 
-        if not (left := poll(departed, SLICE_SECONDS)):
+        # Only its own host can see that a stop command has failed, so it is asked again, ever more seldom.
+        since = self._resume["since"]
+        look_again_at = since + max(_LEAST_SHUTDOWN_PATIENCE_SECONDS, since - self._progress["cleared_at"])
+        left = poll(departed, SLICE_SECONDS)
+        if not left and not (time.time() > look_again_at and self._is_shutting_down(departures)):
             self._go_on_unless_overdue(departures)
         return {"outcome": "stopping", "departures": {host: departures[host] for host in hosts if host not in left}}
 
@@ -109,11 +115,12 @@ class Batch:
                 return {"outcome": "late", "late": late}
             if setbacks:
                 raise MigrationError(f"{_told(setbacks)} It is back in its ISRs, and the roll stops here.")
+            self._refuse_if_astray()
             self._resume["soak_ends"] = time.time() + (0 if self._is_last else self._limits.soak)
         soak_ends = self._resume["soak_ends"]
         is_stopped = poll(self._store.stop_file.exists, min(SLICE_SECONDS, soak_ends - time.time()))
         if is_stopped or self._is_last:
-            return {"outcome": "over", "lines": self._closing_lines()}
+            return {"outcome": "over", "lines": self._closing_lines(), "left": self._left()}
         if time.time() < soak_ends:
             self._go_on(f"{soak_ends - time.time():.0f} s more of soak time")
         return {"outcome": "done", "ahead": self._clear_next() if look_ahead else {}}
@@ -215,11 +222,23 @@ class Batch:
         has_rejoined = all(host in departures and departures[host]["witnesses"] for host in self._hosts.values())
         return [] if has_rejoined else poll(self._unregistered, _PROBATION_SECONDS)
 
+    def _refuse_if_astray(self) -> None:
+        """Its config may be right, and its session still not where the restart was to take it."""
+        if wanted := self._plan["through_servers"]:
+            for broker, registration in self.metadata.registrations(self._hosts).items():
+                if (server := opened_by(registration.session)) not in [number & 0xFF for number in wanted]:
+                    raise MigrationError(
+                        f"{self._hosts[broker]} has restarted, but registered through server {server}, which is none "
+                        f"of {some_of(wanted)}. See where the names in its {CONNECT} lead from that host, and "
+                        "whether its start takes that setting from elsewhere. The roll stops here."
+                    )
+
+    def _left(self) -> list[str]:
+        return [host for batch in self._plan["batches"][self._index + 1 :] for host in batch] + self._plan["left_over"]
+
     def _closing_lines(self) -> list[str]:
         self._store.stop_file.unlink(missing_ok=True)
-        batches = self._plan["batches"]
-        done = sum(map(len, batches[: self._index + 1]))
-        left = sum(map(len, batches)) - done + len(self._plan["left_over"])
+        done, left = sum(map(len, self._plan["batches"][: self._index + 1])), len(self._left())
         verdict = f"Brokers restarted: {done}, in {time.time() - self._plan['id']:.0f} s."
         if left:
             verdict += f" The roll stopped early, as asked, with {left} left. Run again to go on."
@@ -241,6 +260,10 @@ class Batch:
 
     def _line(self) -> str:
         return progress_line(self._plan, self._index, self._progress["cleared_at"], time.time())
+
+    def _is_shutting_down(self, departures: Mapping[str, Departure]) -> bool:
+        is_overdue = time.time() - self._progress["cleared_at"] > self._limits.stop_timeout
+        return not is_overdue and any(roll_departure.is_registered(each, self.metadata) for each in departures.values())
 
     def _go_on_unless_overdue(self, departures: Mapping[str, Departure]) -> NoReturn:
         lingering = [host for host, each in departures.items() if roll_departure.is_registered(each, self.metadata)]

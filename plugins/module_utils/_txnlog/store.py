@@ -52,20 +52,28 @@ class Store:
             newest_first = (transaction for transaction in newest_first if _may_change(transaction, subtree))
         return list(islice(newest_first, count))[::-1]
 
-    def sessions_writing(self, subtree: Subtree, *, ignore_servers: Collection[int]) -> list[Writer]:
-        """The sessions that changed the subtree in any retained log, but for those of some servers."""
-        return tally_writers(self._oldest_first(Sieve(subtree, ignore_servers)), subtree)
+    def sessions_writing(
+        self, subtree: Subtree, *, ignore_servers: Collection[int], after: int = 0, known: Iterable[Writer] = ()
+    ) -> list[Writer]:
+        """The sessions that changed the subtree in any retained log, but for those of some servers.
+
+        It goes on from the writers that were `known` at the zxid `after`.
+        """
+        return tally_writers(self._oldest_first(Sieve(subtree, ignore_servers), after), subtree, known)
+
+    def made_through(self, servers: Collection[int], *, after: int) -> Iterator[Transaction]:
+        """The transactions of the sessions that these servers opened."""
+        return self._oldest_first(Sieve(None, set(range(256)).difference(servers)), after)
+
+    def first_logged_zxid(self) -> int | None:
+        return min((zxid for zxid, _ in self._logs.newest_first()), default=None)
 
     def files_to_restore(self) -> list[Path]:
         """What a starting server reads: a snapshot, the logs from there on, and the epochs."""
         snapshot = self._newest_snapshot(above=-1)
-        logs = []
-        for first_zxid, path in self._logs.newest_first():
-            logs.append(path)
-            if snapshot and first_zxid <= snapshot[0]:
-                break
+        logs = [path for _, path in self._logs_from(snapshot[0] if snapshot else 0)]
         epochs = [path for name in _EPOCH_FILES if (path := self._snapshot_dir / name).exists()]
-        return ([snapshot[1]] if snapshot else []) + logs[::-1] + epochs
+        return ([snapshot[1]] if snapshot else []) + logs + epochs
 
     def sizes_to_load(self) -> tuple[int, int]:
         """The bytes of the newest snapshot, and of the logs written to since. A log's padding takes no space."""
@@ -107,11 +115,21 @@ class Store:
                 for start, stop in stretches_backwards(log, end):
                     yield from map(log.transaction_at, reversed(sieve.offsets(log, start, stop)))
 
-    def _oldest_first(self, sieve: Sieve) -> Iterator[Transaction]:
-        for log in _opened(reversed(self._logs.newest_first())):
+    def _oldest_first(self, sieve: Sieve, after: int) -> Iterator[Transaction]:
+        for log in _opened(self._logs_from(after)):
             if end := self._end_of(log):
                 for start, stop in reversed(list(stretches_backwards(log, end))):
-                    yield from map(log.transaction_at, sieve.offsets(log, start, stop))
+                    transactions = map(log.transaction_at, sieve.offsets(log, start, stop))
+                    yield from (transaction for transaction in transactions if transaction.zxid > after)
+
+    def _logs_from(self, zxid: int) -> list[tuple[int, Path]]:
+        """The log that may hold this zxid, and all later ones, oldest first."""
+        logs = []
+        for log in self._logs.newest_first():
+            logs.append(log)
+            if log[0] <= zxid:
+                break
+        return logs[::-1]
 
     def _newest_snapshot(self, *, above: int) -> tuple[int, Path] | None:
         for zxid, path in self._snapshots.newest_first():

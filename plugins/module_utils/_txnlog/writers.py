@@ -19,9 +19,9 @@ class Writer:
     closed: bool
 
 
-def tally_writers(oldest_first: Iterable[Transaction], subtree: Subtree) -> list[Writer]:
+def tally_writers(oldest_first: Iterable[Transaction], subtree: Subtree, known: Iterable[Writer]) -> list[Writer]:
     """One entry per session, ordered by its last write."""
-    writers: dict[int, Writer] = {}
+    writers = {writer.session: writer for writer in known}
     for transaction in oldest_first:
         session = transaction.session
         path = next((path for path in reversed(transaction.paths) if path in subtree), None)

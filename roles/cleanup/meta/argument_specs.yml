@@ -11,7 +11,7 @@ argument_specs:
         ansible.builtin.import_playbook: kafka_ops.zk_migration.migrate
     options:
       zk_migration_cleanup_paths:
-        description: The only znodes that C(cleanup) drops. By default all beside the chroot, and none without one.
+        description: The only znodes that C(cleanup) drops. Needed with no chroot, or while the dest has other clients.
         type: list
         elements: str
         default: []

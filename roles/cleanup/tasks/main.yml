@@ -4,9 +4,12 @@
   kafka_ops.zk_migration.zk_dest_cleanup:
     step: drop
     install: "{{ _zk_migration_dest_install }}"
+    dests: "{{ _zk_migration.dest_endpoints }}"
+    broker_connections: "{{ _zk_migration.broker_connections }}"
+    written_via_dest: "{{ _zk_migration.written_via_dest }}"
     dest_ids: "{{ _zk_migration.dest_ids }}"
     chroot: "{{ _zk_migration.chroot }}"
-    source: "{{ _zk_migration.source_endpoints | first | default(omit) }}"
+    source: "{{ _zk_migration.source_members | first | default(omit) }}"
     cut: "{{ _zk_migration.cut }}"
     paths: "{{ zk_migration_cleanup_paths }}"
     run_id: "{{ _zk_migration_run.id }}"

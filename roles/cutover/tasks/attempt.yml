@@ -17,6 +17,7 @@
     install: "{{ _zk_migration_dest_install }}"
     order: "{{ _zk_migration.order }}"
     key: "{{ _zk_migration_key }}"
+    forks: "{{ ansible_forks }}"
     run_id: "{{ _zk_migration_run.id }}"
   register: _zk_migration_attempt
   ignore_unreachable: true

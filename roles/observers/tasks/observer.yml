@@ -5,6 +5,7 @@
   kafka_ops.zk_migration.zk_observer_config:
     server: "{{ _zk_migration_wanted.observing.server }}"
     source_servers: "{{ _zk_migration_wanted.observing.source_servers }}"
+    source_groups: "{{ _zk_migration_wanted.observing.source_groups | default(omit) }}"
     source_version: "{{ _zk_migration_wanted.observing.source_version }}"
     session_timeout_ms: "{{ _zk_migration_wanted.observing.session_timeout_ms | default(omit, true) }}"
     route: "{{ _zk_migration_wanted.route }}"

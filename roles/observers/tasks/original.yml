@@ -8,6 +8,7 @@
       service: "{{ zk_migration_dest_service | default(omit) }}"
       start_command: "{{ zk_migration_dest_start_command | default(omit) }}"
       stop_command: "{{ zk_migration_dest_stop_command | default(omit) }}"
+      timeout: "{{ zk_migration_join_timeout }}"
       run_id: "{{ _zk_migration_run.id }}"
   block:
     - name: Stop the observer, and put config and data back

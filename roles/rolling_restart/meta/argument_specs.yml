@@ -59,7 +59,7 @@ argument_specs:
         type: int
         default: 1800
       zk_migration_roll_start_timeout:
-        description: Seconds to wait for a running broker to register.
+        description: Seconds to wait for a start to launch the JVM, and for that to register.
         type: int
         default: 1800
       zk_migration_roll_stall_timeout:

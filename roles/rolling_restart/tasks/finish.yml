@@ -3,6 +3,7 @@
 - name: Put the plan away
   ansible.builtin.set_fact:
     _zk_migration_roll_order: {}
+    _zk_migration_roll_left: "{{ _zk_migration_roll_back.left }}"
   delegate_to: localhost
   delegate_facts: true
   run_once: true

@@ -20,6 +20,7 @@
     excused_topics: "{{ zk_migration_excused_topics | default(omit) }}"
     max_parallel: "{{ zk_migration_roll_max_parallel | default(omit) }}"
     max_brokers: "{{ zk_migration_roll_max_brokers | default(omit) }}"
+    through_servers: "{{ _zk_migration_roll.through_servers | default(omit) }}"
     before_tasks: "{{ zk_migration_roll_before_tasks | default(omit) }}"
     edit_tasks: "{{ zk_migration_roll_edit_tasks | default(omit) }}"
     after_tasks: "{{ zk_migration_roll_after_tasks | default(omit) }}"

@@ -45,11 +45,11 @@ argument_specs:
         type: int
         default: 60000
       zk_migration_agents_acknowledged:
-        description: Go on although Puppet, Chef or Salt is active on a host.
+        description: Go on although an agent such as Puppet is active on a host.
         type: bool
         default: false
       zk_migration_stopped_writers:
-        description: Ended sessions that wrote through the source, and whose clients have been dealt with.
+        description: Sessions that wrote through the source, and whose clients have been dealt with.
         type: list
         elements: str
         default: []

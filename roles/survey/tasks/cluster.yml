@@ -5,6 +5,7 @@
     dests: "{{ _zk_migration_dests }}"
     brokers: "{{ groups[zk_migration_broker_group] }}"
     show: "{{ _zk_migration_is_last }}"
+    left: "{{ hostvars.localhost._zk_migration_roll_left | default([]) }}"
     status_file: "{{ zk_migration_status_file | default(omit) }}"
     fail_if_unhealthy: "{{ zk_migration_fail_if_unhealthy | bool }}"
     choices:

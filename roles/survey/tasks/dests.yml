@@ -4,8 +4,7 @@
     role: dest
     names: ["{{ inventory_hostname }}", "{{ ansible_host | default(inventory_hostname) }}"]
     install: "{{ _zk_migration_dest_install }}"
-    writers: "{{ 'phase3' in ansible_run_tags or not _zk_migration_run.id or _zk_migration_is_last }}"
-    fitness: "{{ ansible_run_tags | intersect(['preflight', 'phase1']) != [] }}"
+    fitness: "{{ ansible_run_tags | intersect(['preflight', 'phase1', 'phase2']) != [] }}"
     history: "{{ 'report' in ansible_run_tags }}"
     # The last survey of a run lets go of the lock.
     run_id: "{{ _zk_migration_run.id }}"

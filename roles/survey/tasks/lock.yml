@@ -10,3 +10,5 @@
     state_dir: "{{ zk_migration_state_dir }}"
   register: _zk_migration_attempt
   ignore_unreachable: true
+  # One dest in trouble must not keep the others from settling a cutover. The survey that follows reports it.
+  failed_when: _zk_migration_attempt.is_held_by_another_run is defined

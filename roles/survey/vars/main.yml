@@ -1,6 +1,6 @@
 ---
 _zk_migration_dests: "{{ groups[zk_migration_dest_group] }}"
-_zk_migration_is_last: "{{ _zk_migration_goal | default('') in ['status', 'confirm'] }}"
+_zk_migration_is_last: "{{ _zk_migration_goal | default('') == 'status' }}"
 
 _zk_migration_dest_links: >-
   {{ _zk_migration_dests | map('extract', hostvars, '_zk_migration_dest_report')

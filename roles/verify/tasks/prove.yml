@@ -3,6 +3,7 @@
   kafka_ops.zk_migration.zk_source_verify:
     source: "{{ _zk_migration.source_endpoints }}"
     dests: "{{ _zk_migration.dest_endpoints }}"
+    dest_ids: "{{ _zk_migration.dest_ids }}"
     chroot: "{{ _zk_migration.chroot }}"
     cut: "{{ _zk_migration.cut }}"
     seal: "{{ zk_migration_seal }}"

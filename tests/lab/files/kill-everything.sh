@@ -18,8 +18,14 @@ kill_all_but_the_base_system
 systemctl stop --no-block zookeeper.service kafka.service 2>/dev/null || true
 kill_all_but_the_base_system
 systemctl stop zookeeper.service kafka.service 2>/dev/null || true
+systemctl stop 'site-*' 2>/dev/null || true
 systemctl reset-failed
 rm -rf /run/zk_migration /run/lab-hold
+
+# What tests/sites.py adds.
+rm -rf /etc/systemd/system/site-* /etc/systemd/system/*.wants/site-* /etc/cron.*/site-* /srv/site-*
+hosts=$(grep -v '# site$' /etc/hosts)
+printf '%s\n' "$hosts" > /etc/hosts
 
 # Only the filter table: Docker keeps its resolver's rules in nat.
 for firewall in iptables-nft iptables-legacy ip6tables-nft ip6tables-legacy; do

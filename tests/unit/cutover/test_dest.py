@@ -3,7 +3,9 @@
 import pytest
 from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._host import access
 from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._host.dest import Dest
+from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._host.dest_config import DestConfig
 from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._host.install import ZOOKEEPER, Install
+from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._model import zoo_cfg
 from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._model.errors import MigrationError
 
 
@@ -31,3 +33,17 @@ def test_the_port_that_is_asked(tmp_path, monkeypatch, lines, has_tls, asked):
 def test_a_comment_after_a_port_is_named(tmp_path):
     with pytest.raises(MigrationError, match="no quotes or comment"):
         dest_with(tmp_path, "clientPort=2181 # for the brokers")
+
+
+def test_a_purge_interval_that_the_user_has_changed_since_is_theirs(tmp_path):
+    (tmp_path / "backup").write_text(f"dataDir={tmp_path}\nclientPort=2181")
+    dest = dest_with(tmp_path, "clientPort=2181", "autopurge.purgeInterval=24")
+    ours = {"autopurge.purgeInterval": "1"}
+    dest.journal.record("adopted", config_backup=str(tmp_path / "backup"), whitelist_flag=None)
+    dest.journal.record("configured", settings=ours)
+
+    config = DestConfig(dest)
+
+    assert zoo_cfg.drift(ours, config.current.values) == []
+    for form in (config.original(), config.having(config.participant_settings([]))):
+        assert form.values["autopurge.purgeInterval"] == "24"

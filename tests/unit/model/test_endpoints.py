@@ -12,6 +12,8 @@ from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._model.erro
         (" zk-1.example:2182 ", ("zk-1.example", 2182), "zk-1.example:2182"),
         ("10.0.0.1", ("10.0.0.1", 2181), "10.0.0.1:2181"),
         ("[fd00::1]:65535", ("fd00::1", 65535), "[fd00::1]:65535"),
+        ("zk:", ("zk", 2181), "zk:2181"),
+        ("fd00::1:2182", ("fd00::1", 2182), "[fd00::1]:2182"),
         ("[::1]", ("::1", 2181), "[::1]:2181"),
     ],
 )
@@ -20,7 +22,7 @@ def test_an_endpoint_is_read_and_spelled(text, endpoint, spelled):
     assert str(Endpoint.parse(text)) == spelled
 
 
-@pytest.mark.parametrize("text", ["", "fd00::1", "zk:", "zk:port", "a b:1", "zk:65536"])
+@pytest.mark.parametrize("text", ["", "fd00::1", "zk:port", "a b:1", "zk:65536"])
 def test_a_malformed_endpoint_is_refused(text):
     with pytest.raises(MigrationError, match="not a host:port"):
         Endpoint.parse(text)

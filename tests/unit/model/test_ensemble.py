@@ -17,7 +17,21 @@ NEW = dict.fromkeys("abc")
 )
 def test_a_server_line_is_read(line, host, votes, client):
     server = {"id": 7, "host": host, "quorum_port": 2888, "election_port": 3888}
-    assert ensemble.members({"server.7": line, "tickTime": "2000"}) == {7: (server, votes, client)}
+    [member] = ensemble.members({"server.7": line, "tickTime": "2000"}).values()
+    assert (member.server, member.votes, member.client) == (server, votes, client)
+
+
+@pytest.mark.parametrize(
+    ("line", "client"), [("zk:2888:3888;;2281", None), ("zk:2888:3888;2181;2281", ("0.0.0.0", 2181))]
+)
+def test_a_line_may_give_the_tls_port_as_zookeeper_3_10_allows(line, client):
+    member = ensemble.members({"server.7": line})[7]
+    assert (member.client, member.client_endpoint(1, uses_tls=True)) == (client, ("zk", 2281))
+
+
+def test_every_address_of_a_server_is_written_back():
+    line = "a:2888:3888|[fd00::1]:2889:3889:observer"
+    assert ensemble.server_lines(ensemble.members({"server.7": line})[7].addresses, "observer") == {"server.7": line}
 
 
 @pytest.mark.parametrize("settings", [{"server.1": "zk:2888"}, {"server.one": "zk:2888:3888"}])
@@ -28,7 +42,7 @@ def test_a_malformed_server_line_is_refused(settings):
 
 def test_a_server_line_brackets_ipv6():
     server = {"id": 7, "host": "fd00::1", "quorum_port": 1, "election_port": 2}
-    assert ensemble.server_line(server, "observer") == ("server.7", "[fd00::1]:1:2:observer")
+    assert ensemble.server_lines([server], "observer") == {"server.7": "[fd00::1]:1:2:observer"}
 
 
 def test_ids_are_distinct_and_above_the_source_wherever_there_is_room():

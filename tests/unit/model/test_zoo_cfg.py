@@ -2,7 +2,7 @@ import pytest
 from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._model import zoo_cfg
 from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._model.endpoints import Endpoint
 
-ANYWHERE = Endpoint("0.0.0.0", 2181)
+ANYWHERE = zoo_cfg.ClientPorts(Endpoint("0.0.0.0", 2181), None)
 SOURCE = {"id": 1, "host": "source", "quorum_port": 2888, "election_port": 3888}
 DEST = {"id": 21, "host": "dest", "quorum_port": 2889, "election_port": 3889}
 
@@ -28,6 +28,8 @@ def test_the_observer_form_replaces_the_membership_and_keeps_the_rest():
         "4lw.commands.whitelist": "srvr,cons",
         "syncLimit": "5",
         "clientPort": "2181",
+        "autopurge.purgeInterval": "1",
+        "jute.maxbuffer.extrasize": "268435456",
     }
 
 
@@ -36,14 +38,22 @@ def test_the_config_version_is_the_sources_and_never_the_users():
     assert observing({"version": "ff"})["version"] is None
 
 
-@pytest.mark.parametrize(("own", "written"), [("ruok, mntr", "ruok,mntr,cons"), ("*", None), ("cons", None)])
+@pytest.mark.parametrize(
+    ("own", "written"), [("ruok, mntr", "ruok,mntr,cons"), ("srvr cons", "srvr cons,cons"), ("*", None), ("cons", None)]
+)
 def test_cons_is_allowed(own, written):
     assert observing({zoo_cfg.WHITELIST: own}).get(zoo_cfg.WHITELIST) == written
 
 
 def test_a_client_address_from_a_server_line_survives():
-    settings = observing({}, Endpoint("10.0.0.1", 2182))
+    settings = observing({}, zoo_cfg.ClientPorts(Endpoint("10.0.0.1", 2182), Endpoint("0.0.0.0", 2281)))
     assert (settings["clientPortAddress"], settings["clientPort"]) == ("10.0.0.1", "2182")
+    assert settings["secureClientPort"] == "2281"
+
+
+def test_the_users_own_purging_and_larger_buffer_stay():
+    own = {"autopurge.purgeInterval": "0", "jute.maxbuffer.extrasize": str(1 << 30)}
+    assert observing(own).keys().isdisjoint(own)
 
 
 @pytest.mark.parametrize(
@@ -79,4 +89,5 @@ def test_drift_is_a_change_to_our_keys_or_to_the_membership():
 @pytest.mark.parametrize(("upgrading", "written"), [("false", "false"), ("true", None)])
 def test_local_sessions_are_turned_off_where_no_broker_could_register(upgrading, written):
     own = {"localSessionsEnabled": "true", "localSessionsUpgradingEnabled": upgrading}
-    assert observing(own).get("localSessionsEnabled") == written
+    assert zoo_cfg.participant_settings(own, ANYWHERE, [DEST]).get("localSessionsEnabled") == written
+    assert observing(own)["localSessionsEnabled"] == "false"

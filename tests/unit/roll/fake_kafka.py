@@ -103,7 +103,7 @@ class FakeSession:
 
     def sync(self) -> None:
         self.last_zxid = next(self._zxids)
-        stat = SimpleNamespace(czxid=self.last_zxid, mzxid=self.last_zxid)
+        stat = SimpleNamespace(czxid=self.last_zxid, mzxid=self.last_zxid, ephemeralOwner=1 << 56)
         old = self.tree
         self.tree = {
             path: old[path] if path in old and old[path][0] == data else (data, stat)

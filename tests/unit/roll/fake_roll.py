@@ -44,6 +44,7 @@ def request(*reports: dict, **differences) -> dict:
         "excused_topics": [],
         "max_parallel": None,
         "max_brokers": None,
+        "through_servers": None,
         **differences,
     }
 

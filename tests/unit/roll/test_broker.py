@@ -81,3 +81,17 @@ def test_each_spelling_of_an_override_beats_the_file(broker):
 def test_the_version_shows_though_an_upgrade_has_replaced_the_jar(broker):
     found = broker(script="exec 3> kafka_2.13-2.8.2.jar; rm kafka_2.13-2.8.2.jar")
     assert (found.version, found.session_timeout_ms) == ((2, 8), 18000)
+
+
+def test_no_likely_secret_is_taken_for_a_connect_string(broker):
+    found = broker(
+        "zookeeper.connect=zk:2181/kafka",
+        "authorizer.zookeeper.url=zk/kafka",
+        "plugin.store=zk://zk:2181/kafka",
+        "basic.auth.user.info=user:1234",
+        "zookeeper.ssl.keystore.password=hunter2",
+        "zookeeper.set.acl=true",
+    ).other_connect_strings()
+    assert {key: str(value) for key, value in found.items()} == dict.fromkeys(
+        ["authorizer.zookeeper.url", "plugin.store"], "zk:2181/kafka"
+    )

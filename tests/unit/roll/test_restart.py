@@ -1,9 +1,11 @@
 """A broker's own steps, with a fake process that has the command line of Kafka's JVM."""
 
 import contextlib
+import time
 from types import SimpleNamespace
 
 import pytest
+from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._host.broker import Broker
 from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._host.install import KAFKA, Install
 from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._host.waiting import StillWaiting, poll
 from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._model.errors import MigrationError
@@ -14,6 +16,7 @@ from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._ops.restar
 ORIGINAL = b"# ours\r\nbroker.id=7\r\nzookeeper.connect = old1:2181,\\\r\n  old2:2181/kafka\r\nlog.dirs=/none"
 TO_DEST = Change({"zookeeper.connect": "new1:2181/kafka"})
 BACK = Change({"zookeeper.connect": "old2:2181,old1:2181/kafka"}, revert=True)
+PATIENT = restart.Timeouts(stop=600, start=600)
 FAKE_KAFKA = 'until [ -e "$1.exit" ]; do sleep 0.01; done; rm "$1.exit"'
 
 
@@ -33,7 +36,7 @@ def discover(tmp_path):
         return Install.discover(KAFKA, options | commands)
 
     install = with_commands()
-    install.service.start()
+    install.start(10)
     assert poll(install.process, 10)
     yield with_commands
     crash(install)
@@ -53,7 +56,7 @@ def crash(install):
 def start(install):
     for _ in range(50):
         with contextlib.suppress(StillWaiting):
-            return restart.start(install, 600)
+            return restart.start(install, PATIENT)
     pytest.fail("the old process never exited")
 
 
@@ -96,11 +99,12 @@ def test_a_revert_with_no_journal_applies_the_settings(install):
     assert install.config.read_text() == "broker.id=7\nzookeeper.connect=old2:2181,old1:2181/kafka\n"
 
 
-def test_a_secret_stays_out_of_the_journal_and_can_still_be_reverted(install):
-    restart_with(install, Change({"ssl.key.password": "hunter2"}))
+@pytest.mark.parametrize("key", ["ssl.key.password", "confluent.license", "a.vendors.timeout.ms"])
+def test_a_secret_stays_out_of_the_journal_and_can_still_be_reverted(install, key):
+    restart_with(install, Change({key: "hunter2"}))
     assert b"hunter2" in install.config.read_bytes()
     assert "hunter2" not in install.journal.path.read_text()
-    restart_with(install, Change({"ssl.key.password": "unused"}, revert=True))
+    restart_with(install, Change({key: "unused"}, revert=True))
     assert install.config.read_bytes() == ORIGINAL
 
 
@@ -108,22 +112,22 @@ def test_a_failed_start_gets_the_config_from_before_an_interruption(install):
     restart.stop(install, TO_DEST)
     assert poll(lambda: not install.process(), 10)
     restart_with(install, TO_DEST)
-    assert not restart.watch(install)
+    assert not restart.watch(install, 600)
     crash(install)
-    assert restart.watch(install)
+    assert restart.watch(install, 600)
     assert install.process()
     assert install.config.read_bytes() == ORIGINAL
     assert last_word(install)["event"] == "reverted"
     crash(install)
     with pytest.raises(MigrationError, match="exited with that too"):
-        restart.watch(install)
+        restart.watch(install, 600)
 
 
 def test_after_a_failed_revert_the_edit_stands(install):
     restart_with(install, TO_DEST)
     restart_with(install, BACK)
     crash(install)
-    restart.watch(install)
+    restart.watch(install, 600)
     assert b"new1" in install.config.read_bytes()
     assert (last_word(install)["event"], last_word(install)["settings"]) == ("edited", TO_DEST.settings)
 
@@ -131,7 +135,7 @@ def test_after_a_failed_revert_the_edit_stands(install):
 def test_a_failed_stop_leaves_all_as_it_was(discover):
     install = discover(stop_command="echo no pid file; false")
     old = install.process()
-    with pytest.raises(MigrationError, match="no pid file"):
+    with pytest.raises(MigrationError, match=r"^The stop command failed with status 1\. Run it by hand"):
         restart.stop(install, TO_DEST)
     assert (install.config.read_bytes(), install.process()) == (ORIGINAL, old)
     assert not restart.is_interrupted(install.journal)
@@ -143,9 +147,9 @@ def test_a_slow_shutdown_is_waited_for_and_never_killed(discover):
     restart.stop(install, TO_DEST)
     assert not restart.stops_promptly(install.journal)
     with pytest.raises(StillWaiting):
-        restart.start(install, 600)
+        restart.start(install, PATIENT)
     with pytest.raises(MigrationError, match="was not killed"):
-        restart.start(install, 0)
+        restart.start(install, restart.Timeouts(stop=0, start=600))
     assert old.is_alive()
 
 
@@ -153,11 +157,11 @@ def test_a_slow_shutdown_is_waited_for_and_never_killed(discover):
 def test_with_no_word_from_zookeeper_a_start_outwaits_the_session(install, monkeypatch, timeout_ms, pause):
     pauses = []
     monkeypatch.setattr(restart, "time", SimpleNamespace(sleep=pauses.append))
-    assert not restart.revive(install, 600)
+    assert not restart.revive(install, PATIENT)
     restart.stop(install, Change({"zookeeper.session.timeout.ms": timeout_ms}))
     assert poll(lambda: not install.process(), 10)
     monkeypatch.setattr(restart, "SLICE_SECONDS", 10)
-    assert restart.revive(install, 600)
+    assert restart.revive(install, PATIENT)
     assert install.process()
     assert pauses == [pause]
 
@@ -176,3 +180,22 @@ def test_a_new_chroot_or_id_is_a_problem(install):
 def test_a_setting_that_later_runs_could_not_read_is_a_problem(install):
     [problem] = inspect(install, Change({"min.insync.replicas": "${env:MIN}", "a.password": "${env:P}"}))["problems"]
     assert "could not read min.insync.replicas from a config provider" in problem
+
+
+def test_a_process_is_known_by_what_it_read_whatever_touches_its_file_later(install):
+    def started_with():
+        return restart.started_with(Broker(install), install.journal)
+
+    assert started_with() == {"zookeeper.connect": "old1:2181,old2:2181/kafka"}
+    time.sleep(0.1)
+    install.config.write_bytes(ORIGINAL)
+    assert started_with() is None
+
+    restart_with(install, TO_DEST)
+    time.sleep(0.1)
+    install.config.write_bytes(ORIGINAL)
+    assert started_with() == TO_DEST.settings
+
+    # As the first release journalled it.
+    install.journal.record("started", process=restart.identity(install.process()), setback=None)
+    assert started_with() == TO_DEST.settings

@@ -78,7 +78,7 @@ class Trial:
             left = self.kafka.live.intersection(self.kafka.isr_of(key)) - stopping
             if len(stopping & replicas) > 1 or replicas - left - stopping - self.excused_brokers:
                 found.append(f"{key} has two replicas down")
-            if key in self.kafka.moving or key in self.kafka.requested_moves:
+            if key in self.kafka.moving or set(self.kafka.requested_moves.get(key, assigned)) != set(assigned):
                 found.append(f"{key} is being reassigned")
             is_short = not left or any(len(left) < self._min_isr(key[0], leader) for leader in left)
             if is_short and key[0] not in self.excused_topics:

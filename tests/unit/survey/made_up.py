@@ -42,6 +42,8 @@ def dest(name):
         "accepted_epoch": 1,
         "logs_transactions": True,
         "adopted": True,
+        "in_use": None,
+        "outdated": [],
         "joined": {"observing": observing, "route": copy.deepcopy(ROUTE)},
         "settings": {},
         "drift": [],
@@ -52,7 +54,7 @@ def dest(name):
         "replay_bytes": 0,
         "snapshot_bytes": 100000,
         "fitness": None,
-        "writers": [],
+        "logs": {"read": [], "writers": [], "written_via_dest": []},
         "agents": [],
     }
 
@@ -66,7 +68,13 @@ class Reports:
             "id": 1,
             "config": "/k",
             "connect": ROUTE["dest_connect"],
-            "connect_is_overridden": False,
+            "addresses": [],
+            "other_settings": {},
+            "overridden": [],
+            "started_with": {"zookeeper.connect": ROUTE["dest_connect"]},
+            "original": {},
+            "min_isr": 2,
+            "connections": [],
             "journalled_connect": None,
             "interrupted": False,
             "cluster_id": "c",
@@ -76,7 +84,10 @@ class Reports:
         }
         self.source = {
             "voters": [server(1, "s1")],
+            "groups": {},
             "ids": [1],
+            "endpoints": ["s1:2181"],
+            "addresses": ["192.0.2.11:2181"],
             "version": "0",
             "hosts": ["s1"],
             "ports": [2181],
@@ -85,14 +96,22 @@ class Reports:
             "sealed": False,
         }
         self.registered = {"1": [hex(ZXID - 100), ON_DEST]}
-        self.kafka = {"cluster_id": "c", "in_kraft_migration": False, "unhealthy": []}
+        self.kafka = {
+            "cluster_id": "c",
+            "in_kraft_migration": False,
+            "unhealthy": [],
+            "unrollable": [],
+            "unread_writes": {},
+        }
         self.sessions = {ON_DEST: {"address": "192.0.2.1", "timeout_ms": 18000}}
+        self.source_sessions = {}
         self.choices = {}
         self.source_hosts = {}
 
     def situation(self):
         kafka = self.kafka | {"witness": {"brokers": self.registered, "controller_epoch": 1}}
         cluster = no_cluster_facts() | {"source": self.source, "kafka": kafka, "dest_sessions": self.sessions}
+        cluster["source_sessions"] = self.source_sessions
         cluster["dests_serving"] = {f"{name}:2181": each["serving"] for name, each in self.dests.items()}
         hosts = Hosts(self.dests, {"b1": self.broker}, {}, {}, Choices.of(self.choices), sources=self.source_hosts)
         return Situation(hosts, cluster)

@@ -14,14 +14,17 @@ PLAIN = {
     "quorum_sasl": None,
     "max_buffer": 0xFFFFF,
     "extended_types": False,
+    "multi_address": False,
+    "tick_ms": 2000,
+    "sync_limit": 5,
 }
 FIT = {
     "version": None,
     "heap_bytes": 1 << 30,
     "free_bytes": 1 << 34,
     "max_connections": 60,
-    "purges": True,
-    "starts_on_boot": True,
+    "free_bytes_for_copy": 1 << 34,
+    "problems": [],
     "binds_its_address": True,
     "firewall_problem": None,
 }
@@ -30,7 +33,12 @@ QUORUM_SASL = {f"quorum.auth.{key}": "true" for key in ("enableSasl", "serverReq
 
 def given(reports, dest=(), source=(), **fitness):
     reports.dests["d1"]["fitness"] = FIT | {"setup": PLAIN | dict(dest)} | fitness
-    reports.source_hosts["s1"] = {"setup": PLAIN | dict(source), "server_lines": {}, "ignores_acls": False}
+    reports.source_hosts["s1"] = {
+        "setup": PLAIN | dict(source),
+        "server_lines": {},
+        "ignores_acls": False,
+        "unshareable": [],
+    }
     return reports
 
 
@@ -55,6 +63,8 @@ def test_a_source_that_takes_both_suits_a_dest_without_tls(reports):
         ({"source": {"quorum_tls": True}}, "d1: Its sslQuorum is not the source's"),
         ({"source": {"extended_types": True}}, "d1: The source has extendedTypesEnabled=true"),
         ({"source": {"max_buffer": 4 << 20}}, "-Djute.maxbuffer=4194304"),
+        ({"source": {"tick_ms": 20000}}, "d1: It would give up on the source between two pings"),
+        ({"free_bytes_for_copy": 1 << 20}, "d1: zk_migration_state_dir needs 17 MiB"),
         ({"heap_bytes": 1000}, "d1: Its heap is too small"),
         ({"free_bytes": 1 << 20}, "d1: Its data directories need 129 MiB"),
         ({"binds_its_address": False}, "d1: It cannot listen at d1"),

@@ -56,3 +56,14 @@ def test_the_window_is_drawn_to_the_scale_of_the_deadline(reports):
 
 def test_the_hash_in_a_journalled_acl_stays_on_its_host():
     assert "HASH" not in json.dumps(history.told(BROKER))
+
+
+def test_secrets_that_the_first_release_journalled_stay_on_their_host():
+    settings = {"confluent.license": "SECRET", "num.io.threads": "4"}
+    events = [
+        {"time": 1, "event": "edited", "settings": settings, "keys": list(settings), "backup": "/b"},
+        {"time": 2, "event": "started", "setback": "Kafka failed (The start command failed with status 1: SECRET)"},
+    ]
+    told = json.dumps(history.told(events))
+    assert "SECRET" not in told
+    assert "Set confluent.license, num.io.threads=4." in told

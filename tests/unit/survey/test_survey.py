@@ -1,7 +1,9 @@
 """The survey's conclusions, from made-up reports. tests/faults draws them from real servers."""
 
 import pytest
+import yaml
 from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._model import request
+from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._model.errors import MigrationError
 from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._model.survey import checks
 from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._model.survey.overview import overview
 from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._model.survey.plan import plan
@@ -33,8 +35,11 @@ def test_a_ready_cluster_gets_an_order(reports):
         (lambda r: r.source.update(sealed=True), "the cluster has already moved"),
         (lambda r: r.kafka.update(in_kraft_migration=True), "KRaft"),
         (lambda r: r.broker.update(cluster_id="other"), "b1: Its chroot or cluster id is another cluster's"),
-        (lambda r: r.broker.update(connect_is_overridden=True), "--override"),
+        (lambda r: r.broker.update(overridden=["zookeeper.connect"]), "--override"),
         (lambda r: r.registered.update({"9": ["0x1", ON_SOURCE]}), "broker 9: It is registered"),
+        (lambda r: r.broker.update(started_with=None), "b1: Its config has changed since it started"),
+        (lambda r: r.broker.update(started_with={"zookeeper.connect": "d1,d2,d3,s1/kafka"}), "b1: It started with"),
+        (lambda r: r.dests["d2"].update(outdated=["localSessionsEnabled"]), "d2: It needs new values of localSes"),
         (lambda r: r.sessions.clear(), "b1: Its session is connected to no dest"),
         (lambda r: r.sessions[ON_DEST].update(timeout_ms=6000), "too short for an undo"),
     ],
@@ -63,15 +68,73 @@ def test_an_excuse_does_not_cover_a_broker_that_lives_on_the_source(reports):
     ids=["open", "ended after the brokers moved", "ended before", "a broker's", "a controller's", "a new topic"],
 )
 def test_which_writers_block(reports, seen, blocks):
-    reports.dests["d1"]["writers"] = [seen]
+    reports.dests["d1"]["logs"]["writers"] = [seen]
     assert (ON_SOURCE in reports.refusal()) == blocks
 
 
-@pytest.mark.parametrize("given", [ON_SOURCE, [ON_SOURCE], [int(ON_SOURCE, 16)], f"0x5,{ON_SOURCE.upper()}"])
+@pytest.mark.parametrize(
+    "given",
+    [
+        ON_SOURCE,
+        [ON_SOURCE],
+        [int(ON_SOURCE, 16)],
+        f"0x5,{ON_SOURCE.upper()}",
+        "0x0100000000000001",
+        int(ON_SOURCE, 16),
+        str(int(ON_SOURCE, 16)),
+        f"['0x5', '{ON_SOURCE}']",
+        yaml.safe_load("100000000000001"),
+        yaml.safe_load("0100000000000001"),
+    ],
+)
 def test_a_stopped_writer_may_be_named_as_yaml_or_the_command_line_gives_it(reports, given):
-    reports.dests["d1"]["writers"] = [writer(closed=True)]
+    reports.dests["d1"]["logs"]["writers"] = [writer(closed=True)]
     reports.choices["stopped_writers"] = given
     assert reports.refusal() == ""
+
+
+def test_a_stopped_writer_that_is_no_id_is_named(reports):
+    reports.choices["stopped_writers"] = "cruise-control"
+    with pytest.raises(MigrationError, match="zk_migration_stopped_writers has 'cruise-control'"):
+        reports.situation()
+
+
+def test_a_writer_that_is_still_connected_cannot_be_called_stopped(reports):
+    reports.dests["d1"]["logs"]["writers"] = [writer(closed=False)]
+    reports.choices["stopped_writers"] = ON_SOURCE
+    assert reports.refusal() == ""
+    reports.source_sessions[ON_SOURCE] = {"address": "192.0.2.7"}
+    assert "from 192.0.2.7" in reports.refusal()
+
+
+def test_logs_count_as_unread_only_where_no_dest_has_read_them(reports):
+    for dest, read in zip(reports.dests.values(), ([[1, 10], [50, 90]], [[5, 20], [40, 60]], [[91, 99]]), strict=True):
+        dest["logs"]["read"] = read
+    assert reports.situation().hosts.unread_zxids == [[20, 40]]
+
+
+def test_a_route_that_the_first_release_journalled_gives_the_members_and_needs_no_new_join(reports):
+    for dest in reports.dests.values():
+        dest["joined"]["route"]["source_connect"] = "alias:2281/kafka"
+    assert reports.situation().hosts.source_endpoints == ["s1:2281"]
+    assert reports.refusal() == ""
+
+
+def test_an_alias_that_the_first_release_fenced_is_not_fenced_again(reports):
+    order = plan(reports.situation(), "phase3")["order"] | {"source_hosts": ["alias", "s1"]}
+    attempt = {"attempt": 1, "outcome": "promoted", "finished": True, "order": order, "last_zxid": "0x1"}
+    for dest in reports.dests.values():
+        dest["joined"]["route"]["source_connect"] = "alias:2181,s1:2181/kafka"
+        dest["attempt"] = attempt
+    assert plan(reports.situation(), "phase3")["order"]["source_hosts"] == ["s1"]
+
+
+def test_a_source_that_counts_observers_is_refused_unless_brokers_have_moved(reports):
+    reports.source["serving"]["s1:2181"]["version"] = "3.4.12"
+    assert reports.refusal() == ""
+    reports.broker.update(connect="s1:2181/kafka", started_with={"zookeeper.connect": "s1:2181/kafka"})
+    reports.registered["1"][1] = ON_SOURCE
+    assert "upgrade it to 3.4.13" in reports.refusal("phase2")
 
 
 def test_dests_that_do_not_serve_are_repaired_first(reports):

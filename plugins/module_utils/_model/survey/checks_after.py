@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Iterator
 
+from ..endpoints import AUTHORIZER_URL
 from .findings import PROOFS, Finding
 from .situation import Situation
 
@@ -54,5 +55,8 @@ def _brokers(situation: Situation) -> Iterator[Finding]:
         if not hosts.names_just_the_dests(name):
             text = f"Its config does not name the dest. Set zookeeper.connect={hosts.dest_connect}, and restart it."
             yield Finding(name, text, blocks)
+        elif keys := situation.settings.left_on_source(name):
+            fix = "Run --tags phase2." if keys == [AUTHORIZER_URL] else "Point it at the dest, and restart the broker."
+            yield Finding(name, f"Its {' and '.join(keys)} still points at Kafka's znodes on the source. {fix}", blocks)
         elif situation.cluster["kafka"] and session not in situation.cluster["dest_sessions"]:
             yield Finding(name, "It is not connected to the dest. Start it, or see its log.", blocks)

@@ -5,8 +5,9 @@ from __future__ import annotations
 from typing import Iterator
 
 from .. import timing
-from ..endpoints import ConnectString
-from ..zxid import epoch_of, from_hex
+from ..endpoints import AUTHORIZER_URL, ConnectString
+from ..wording import some_of
+from ..zxid import epoch_of, from_hex, to_hex
 from . import checks_fitness
 from .findings import PHASES, PROOFS, RESTORE, RETURNS, Finding
 from .situation import Situation
@@ -59,6 +60,10 @@ def _source(situation: Situation) -> Iterator[Finding]:
             )
             yield Finding("Kafka", text, PHASES)
         yield from (Finding("Kafka", text, ("phase3",)) for text in kafka["unhealthy"])
+        yield from (Finding("Kafka", text, ("preflight", "phase1")) for text in kafka["unrollable"])
+    for way in cluster["lead_to_dest"]:
+        text = "The brokers knew the source by this name, which now leads to the dest. Point it at the source again."
+        yield Finding(way, text, ("rollback",))
 
 
 def _dests(situation: Situation) -> Iterator[Finding]:
@@ -69,10 +74,8 @@ def _dests(situation: Situation) -> Iterator[Finding]:
         for name, reason in situation.dests_to_join.items():
             yield Finding(name, f"{reason} Run --tags phase1.", ("phase2", "phase3"))
     for name, dest in hosts.dests.items():
-        serving = dest["serving"]
-        if serving and serving["clients"] > 0 and not dest["adopted"]:
-            text = "Its ZooKeeper has clients, so its data is in use. Move them away, or stop it if they do not matter."
-            yield Finding(name, text, PHASES)
+        if dest["in_use"]:
+            yield Finding(name, dest["in_use"], PHASES)
         if not dest["logs_transactions"]:
             text = "With observer.syncEnabled=false it keeps no log. Take that out of its JVM flags or its config."
             yield Finding(name, f"{text} Then restart it.", PHASES)
@@ -120,11 +123,19 @@ def _brokers(situation: Situation) -> Iterator[Finding]:
         is_foreign = kafka and broker["cluster_id"] not in (None, kafka["cluster_id"])
         if hosts.source_connect and (chroot != hosts.chroot or is_foreign):
             yield Finding(name, "Its chroot or cluster id is another cluster's. Take it out of the inventory.", PHASES)
-        if broker["connect_is_overridden"] and not hosts.choices.has_edit_tasks:
+        for key in set(situation.settings.left_on_source(name)) - {AUTHORIZER_URL}:
             yield Finding(
                 name,
-                "It gets zookeeper.connect from --override, which we cannot edit. Move that into its config file, or "
-                "change it in zk_migration_roll_edit_tasks.",
+                f"Its {key} points at Kafka's znodes on the source, which stop changing in phase 3. Take that setting "
+                "out, or have it use the dest once phase 1 is done.",
+                ("preflight", "phase2", "phase3"),
+            )
+        overridden = [key for key in broker["overridden"] if key in situation.settings.on_dest(name)]
+        if overridden and not hosts.choices.has_edit_tasks:
+            yield Finding(
+                name,
+                f"It gets {' and '.join(overridden)} from --override, which we cannot edit. Move that into its config "
+                "file, or change it in zk_migration_roll_edit_tasks.",
                 (*PHASES, "rollback") if situation.brokers_to_return else PHASES,
             )
         if broker["journalled_connect"] not in (None, broker["connect"]):
@@ -135,7 +146,8 @@ def _brokers(situation: Situation) -> Iterator[Finding]:
             yield Finding(name, f"It is not registered in ZooKeeper. Start it, {_EXCUSE}.", ("preflight", "phase3"))
     if situation.brokers_to_return:
         for name in filter(situation.session_of, situation.brokers_to_move):
-            cause = "Its config names a source host" if situation.has_session_from_dest(name) else "It is on the source"
+            is_on_dest = situation.has_session_from_dest(name)
+            cause = situation.settings.why_not_moved(name) if is_on_dest else "It is on the source"
             yield Finding(name, f"{cause}. Run --tags phase2.", ("phase3",))
 
 
@@ -156,7 +168,7 @@ def _sessions(situation: Situation) -> Iterator[Finding]:
 
 
 def _writers(situation: Situation) -> Iterator[Finding]:
-    kafka = situation.cluster["kafka"]
+    kafka, stopped = situation.cluster["kafka"], situation.hosts.choices.stopped_writers
     registered = [from_hex(czxid) for czxid, _ in kafka["witness"]["brokers"].values()] if kafka else []
     for writer in situation.source_writers:
         session, path = writer["session"], writer["last_path"]
@@ -164,13 +176,27 @@ def _writers(situation: Situation) -> Iterator[Finding]:
         where = f"session {session}" + (f" from {connection['address']}" if connection else "")
         is_late = not situation.brokers_to_move and writer["last_zxid"] > max(registered, default=0)
         text = f"It wrote {path} through the source, and {'has ended' if writer['closed'] else 'is still open'}."
-        if session in situation.hosts.choices.stopped_writers or (writer["closed"] and not is_late):
-            yield Finding(where, f"{text} Make sure that its next run uses the dest.")
-        elif writer["closed"]:
-            fix = "Point that client at the dest, then name the session in zk_migration_stopped_writers."
-            yield Finding(where, f"{text} {fix}", ("phase3",))
-        else:
+        if connection:
             yield Finding(where, f"{text} Point that client at the dest, or stop it.", ("phase3",))
+        elif session in stopped or (writer["closed"] and not is_late):
+            yield Finding(where, f"It wrote {path} through the source. Make sure that its next run uses the dest.")
+        elif writer["closed"]:
+            yield Finding(where, f"{text} Point that client at the dest, then {_acknowledge(session)}.", ("phase3",))
+        else:
+            fix = f"The end of a local session is in no log, so if this finding stays, {_acknowledge(session)}."
+            yield Finding(where, f"{text} Point that client at the dest, or stop it. {fix}", ("phase3",))
+    unread = kafka["unread_writes"] if kafka else {}
+    if unread and (newest := to_hex(max(unread.values()))) not in stopped:
+        yield Finding(
+            "Kafka",
+            f"A client that is no broker wrote {some_of(sorted(unread))}, in logs that were purged before any run had "
+            f"read them. Make sure that it uses the dest, then {_acknowledge(newest)}.",
+            ("phase3",),
+        )
+
+
+def _acknowledge(session: str) -> str:
+    return f"set zk_migration_stopped_writers={session}, beside any others"
 
 
 def _agents(situation: Situation) -> Iterator[Finding]:

@@ -14,6 +14,11 @@ PHASES = ("preflight", "phase1", "phase2", "phase3")
 PROOFS = (CONFIRM, "verify")
 RETURNS = ("rollback", RESTORE)
 
+IGNORES_ACLS = (
+    "The source ignores ACLs (skipACL), or takes the brokers for super users, so no seal could keep them out. Have its "
+    "owner block the brokers' hosts there after phase 3, and set zk_migration_seal=false."
+)
+
 
 class Finding(NamedTuple):
     where: str
@@ -23,7 +28,6 @@ class Finding(NamedTuple):
 
 def headline(goal: str) -> str:
     special = {
-        CONFIRM: "Phase 3 is not complete.",
         RESTORE: "The brokers are back on the source, but the dests cannot be restored yet.",
         "preflight": "These stand in the way of the migration.",
         "verify": "The migration cannot be verified.",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -9,7 +10,7 @@ from typing import Any, Mapping, Sequence
 
 from .. import settlement
 from ..endpoints import ConnectString, Endpoint
-from ..ensemble import members, server_line, without_wildcards
+from ..ensemble import members, server_lines, without_wildcards
 from ..errors import MigrationError
 from ..facts import AttemptFacts, BrokerFacts, DestFacts, Route, SourceHostFacts
 from ..properties import Properties
@@ -36,12 +37,14 @@ class Choices:
 
         def listed(name: str) -> list[Any]:
             value = given.get(name) or []
-            return list(value) if isinstance(value, list) else str(value).replace(",", " ").split()
+            if isinstance(value, str):
+                return value.replace(",", " ").split()
+            return list(value) if isinstance(value, list) else [value]
 
         return cls(
             excused_brokers=[str(broker) for broker in listed("excused_brokers")],
             excused_topics=[str(topic) for topic in listed("excused_topics")],
-            stopped_writers=[to_hex(s) if isinstance(s, int) else s.lower() for s in listed("stopped_writers")],
+            stopped_writers=[each for given in listed("stopped_writers") for each in _ids_spelt(given)],
             agents_acknowledged=given.get("agents_acknowledged", cls.agents_acknowledged),
             max_session_timeout_ms=int(given.get("max_session_timeout_ms", cls.max_session_timeout_ms)),
             seal=given.get("seal", cls.seal),
@@ -49,6 +52,17 @@ class Choices:
             has_edit_tasks=given.get("has_edit_tasks", cls.has_edit_tasks),
             uses_tls=given.get("uses_tls", cls.uses_tls),
         )
+
+
+def _ids_spelt(given: object) -> list[str]:
+    """The ids that this may stand for. YAML reads hex digits that are all decimal as a decimal or an octal number."""
+    text = str(given).strip("[]'\"").lower()
+    if not re.fullmatch(r"(0x)?[0-9a-f]+|-\d+", text):
+        raise MigrationError(
+            f"zk_migration_stopped_writers has {text!r}. Give ids as status shows them, like 0x1000a2f."
+        )
+    readings = [int(text, 16), int(text), int(f"{int(text):o}", 16)] if text.lstrip("-").isdigit() else [int(text, 16)]
+    return list(map(to_hex, readings))
 
 
 @dataclass(frozen=True)
@@ -98,10 +112,41 @@ class Hosts:
             return lines
         if self.sources:
             return without_wildcards([host["server_lines"] for host in self.sources.values()])
-        joined = next((dest["joined"] for dest in self.dests.values() if dest["joined"]), None)
-        return (
-            dict(server_line(each, "participant") for each in joined["observing"]["source_servers"]) if joined else {}
+        observing = next((dest["joined"]["observing"] for dest in self.dests.values() if dest["joined"]), None)
+        if not observing:
+            return {}
+        return {**server_lines(observing["source_servers"], "participant"), **observing.get("source_groups", {})}
+
+    @property
+    def source_endpoints(self) -> list[str]:
+        """Its members, as phase 1 journalled them. The first release kept only the voters' hosts."""
+        joined = next(
+            (d["joined"] for d in self.dests.values() if d["joined"] and d["joined"]["route"] == self.route), None
         )
+        if not self.route or not joined:
+            return []
+        ports = {endpoint.port for endpoint in ConnectString.parse(self.route["source_connect"]).endpoints}
+        voters = [Endpoint(each["host"], port) for each in joined["observing"]["source_servers"] for port in ports]
+        return self.route.get("source_endpoints") or list(map(str, voters))
+
+    @property
+    def way_to_source(self) -> ConnectString | None:
+        """From the first broker's host, which does the asking. Another broker's localhost would mean nothing there."""
+        usual = self.source_connect
+        own = ConnectString.parse(next(iter(self.brokers.values()))["connect"]) if self.brokers else None
+        if not usual or not own or own.chroot != usual.chroot or not all(each.is_local for each in usual.endpoints):
+            return usual
+        return ConnectString(tuple(dict.fromkeys([*usual.endpoints, *own.endpoints])), usual.chroot)
+
+    @cached_property
+    def unread_zxids(self) -> list[list[int]]:
+        """The stretches whose logs were purged on every dest before a run had read them."""
+        unread, reached = [], None
+        for first, last in sorted(stretch for dest in self.dests.values() for stretch in dest["logs"]["read"]):
+            if reached is not None and first > reached + 1:
+                unread.append([reached, first])
+            reached = max(last, reached or 0)
+        return unread
 
     @property
     def chroot(self) -> str:
@@ -153,10 +198,13 @@ class Hosts:
         return serving["mode"] if serving else None
 
     def names_a_dest(self, broker: str) -> bool:
-        return not self._endpoints_of(broker).isdisjoint(self.dest_endpoints)
+        return self.has_a_dest(self.brokers[broker]["connect"])
 
     def names_just_the_dests(self, broker: str) -> bool:
-        return self._endpoints_of(broker) == set(self.dest_endpoints)
+        return self.is_just_the_dests(self.brokers[broker]["connect"])
 
-    def _endpoints_of(self, broker: str) -> set[Endpoint]:
-        return set(ConnectString.parse(self.brokers[broker]["connect"]).endpoints)
+    def has_a_dest(self, connect: str) -> bool:
+        return not set(ConnectString.parse(connect).endpoints).isdisjoint(self.dest_endpoints)
+
+    def is_just_the_dests(self, connect: str) -> bool:
+        return set(ConnectString.parse(connect).endpoints) == set(self.dest_endpoints)

@@ -12,6 +12,7 @@ from ..facts import ClusterFacts, Joined, Route, Serving, SourceWriter, no_clust
 from ..order import Order
 from ..zoo_cfg import Observing
 from ..zxid import from_hex, opened_by
+from .brokers import BrokerSettings
 from .hosts import Hosts
 
 # A timed restart stands until the tree has doubled, and grown by enough for that to show.
@@ -46,8 +47,13 @@ class Situation:
         journalled = hosts.route["dest_ids"] if hosts.route else {}
         kept = {name: journalled.get(name) for name in (*hosts.dests, *hosts.unread_dests)}
         ids = choose_ids(kept, source["ids"], kafka["cluster_id"])
-        route = Route(source_connect=str(hosts.source_connect), dest_connect=str(hosts.dest_connect), dest_ids=ids)
-        return {
+        route = Route(
+            source_connect=str(hosts.source_connect),
+            source_endpoints=source["endpoints"],
+            dest_connect=str(hosts.dest_connect),
+            dest_ids=ids,
+        )
+        joins = {
             name: Joined(
                 route=route,
                 observing=Observing(
@@ -64,6 +70,13 @@ class Situation:
             )
             for name, dest in hosts.dests.items()
         }
+        for joined in joins.values() if source["groups"] else ():
+            joined["observing"]["source_groups"] = source["groups"]
+        return joins
+
+    @cached_property
+    def settings(self) -> BrokerSettings:
+        return BrokerSettings(self.hosts, self.cluster["source"])
 
     @cached_property
     def dests_to_join(self) -> dict[str, str]:
@@ -132,21 +145,18 @@ class Situation:
 
     @cached_property
     def brokers_to_move(self) -> list[str]:
-        hosts = self.hosts
-        return [
-            b for b in self._active_brokers if not (hosts.names_just_the_dests(b) and self.has_session_from_dest(b))
-        ]
+        return [b for b in self._active_brokers if self.settings.why_not_moved(b) or not self.has_session_from_dest(b)]
 
     @cached_property
     def brokers_to_return(self) -> list[str]:
-        on_dest = (b for b in self._active_brokers if self.hosts.names_a_dest(b) or self.has_session_from_dest(b))
+        on_dest = (b for b in self._active_brokers if self.settings.may_know_a_dest(b) or self.has_session_from_dest(b))
         return list(on_dest) if self.hosts.route else []
 
     @cached_property
     def source_writers(self) -> list[SourceWriter]:
         """Other clients that the dests' logs show writing to the subtree through the source."""
         merged: dict[str, SourceWriter] = {}
-        for writer in (writer for dest in self.hosts.dests.values() for writer in dest["writers"]):
+        for writer in (writer for dest in self.hosts.dests.values() for writer in dest["logs"]["writers"]):
             seen = merged.get(writer["session"], writer)
             newer = max(seen, writer, key=lambda each: each["last_zxid"])
             merged[writer["session"]] = {**newer, "closed": seen["closed"] or writer["closed"]}
@@ -223,8 +233,12 @@ class Situation:
         if self.hosts.mode_of(name) != "observer":
             return "ZooKeeper runs, but not as a serving observer." if dest["running"] else "ZooKeeper is stopped."
         now, then = wanted["observing"], dest["joined"]["observing"]
-        if (now["source_servers"], now["source_version"]) != (then["source_servers"], then["source_version"]):
+        if any(now.get(key) != then.get(key) for key in ("source_servers", "source_groups", "source_version")):
             return "The source has been reconfigured since it joined."
         if now["session_timeout_ms"] != then["session_timeout_ms"]:
             return "Its session timeouts do not suit the undo."
-        return "The dest hosts have changed since it joined." if dest["joined"] != wanted else None
+        if dest["outdated"]:
+            return f"It needs new values of {', '.join(dest['outdated'])}."
+        routes = [{**(each["route"] or {}), "source_endpoints": None} for each in (wanted, dest["joined"])]
+        is_same = now["server"] == then["server"] and routes[0] == routes[1]
+        return None if is_same else "The dest hosts have changed since it joined."

@@ -1,0 +1,26 @@
+"""What may be shown of users' settings and commands. Whatever is not known to be harmless stays on its host."""
+
+from __future__ import annotations
+
+import re
+from typing import Iterable, Mapping
+
+from .endpoints import AUTHORIZER_URL, CONNECT
+
+_QUANTITY = re.compile(r"num\..*|.*\.(ms|seconds|minutes|hours|bytes|threads|requests|replicas|factor|enable)")
+_NUMBER_OR_SWITCH = re.compile(r"-?\d+|true|false", re.IGNORECASE)
+_COMMANDS_OUTPUT = re.compile(r"((?:command|start|stop) failed with status -?\d+): .*", re.DOTALL)
+
+
+def shown(values: Mapping[str, str | None], keys: Iterable[str]) -> dict[str, str | None]:
+    return {key: values.get(key) for key in keys if _is_harmless(key, values.get(key))}
+
+
+def without_output(trouble: str) -> str:
+    """Journals of format 1 may hold what a user's command printed."""
+    return _COMMANDS_OUTPUT.sub(r"\1.", trouble)
+
+
+def _is_harmless(key: str, value: str | None) -> bool:
+    is_quantity = _QUANTITY.fullmatch(key) and _NUMBER_OR_SWITCH.fullmatch(value or "0")
+    return key in (CONNECT, AUTHORIZER_URL) or bool(is_quantity)

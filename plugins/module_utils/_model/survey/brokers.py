@@ -1,0 +1,81 @@
+"""Where each broker's settings lead, in its file and in its running process."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from ..endpoints import AUTHORIZER_URL, CONNECT, ConnectString, parse_all
+from ..facts import SourceFacts
+from ..subtree import Subtree
+from .hosts import Hosts
+
+
+@dataclass(frozen=True)
+class BrokerSettings:
+    hosts: Hosts
+    source: SourceFacts | None
+
+    def left_on_source(self, broker: str) -> list[str]:
+        """Its other settings that lead to Kafka's znodes on the source."""
+        facts, source = self.hosts.brokers[broker], self.source
+        addresses = set(source["addresses"] if source else ())
+        if not self.hosts.names_a_dest(broker):
+            addresses.update(facts["addresses"])
+        ports = {endpoint.port for endpoint in parse_all(addresses)}
+        known = [facts["original"].get(CONNECT), self.hosts.source_connect]
+        names = {endpoint for each in known if each for endpoint in ConnectString.parse(str(each)).endpoints}
+
+        def leads_there(connect: ConnectString, resolved: list[str]) -> bool:
+            is_local = any(each.is_local and each.port in ports for each in parse_all(resolved))
+            is_source = is_local or addresses.intersection(resolved) or names.intersection(connect.endpoints)
+            return bool(is_source) and self._is_kafkas(connect.chroot)
+
+        others = facts["other_settings"].items()
+        return [key for key, each in others if leads_there(ConnectString.parse(each["connect"]), each["addresses"])]
+
+    def why_not_moved(self, broker: str) -> str | None:
+        """What could still take it to the source, wherever its session is now."""
+        hosts, read = self.hosts, self.hosts.brokers[broker]["started_with"]
+        if not hosts.names_just_the_dests(broker):
+            return "Its config names a source host"
+        if AUTHORIZER_URL in self.left_on_source(broker):
+            return f"Its {AUTHORIZER_URL} names the source"
+        if read is None:
+            # After the cutover the source turns its session away, and the seal a new one.
+            return None if hosts.is_promoted else "Its config has changed since it started, so it may know the source"
+        moved = self._authorizer_on_dest(broker)
+        if not all(hosts.is_just_the_dests(read[key]) for key in (CONNECT, *moved) if key in read):
+            return "It started with a config that named the source"
+        return None
+
+    def may_know_a_dest(self, broker: str) -> bool:
+        read = self.hosts.brokers[broker]["started_with"] or {}
+        named = self.hosts.names_a_dest(broker) or any(map(self.hosts.has_a_dest, read.values()))
+        return named or bool(self._authorizer_on_dest(broker))
+
+    def on_dest(self, broker: str) -> dict[str, str]:
+        """What phase 2 gives it."""
+        settings, others = {CONNECT: str(self.hosts.dest_connect)}, self.hosts.brokers[broker]["other_settings"]
+        if AUTHORIZER_URL in self.left_on_source(broker) or self._authorizer_on_dest(broker):
+            chroot = ConnectString.parse(others[AUTHORIZER_URL]["connect"]).chroot
+            settings[AUTHORIZER_URL] = str(self.hosts.dest_connect._replace(chroot=chroot))
+        return settings
+
+    def on_source(self, broker: str) -> dict[str, str]:
+        """What a rollback gives it: what it had, or else a way that works from any host."""
+        hosts, usual = self.hosts, self.hosts.source_connect
+        if not usual or any(endpoint.is_local for endpoint in usual.endpoints):
+            usual = ConnectString(tuple(parse_all(hosts.source_endpoints)), hosts.chroot)
+        facts = hosts.brokers[broker]
+        original = {key: value for key, value in facts["original"].items() if not hosts.has_a_dest(value)}
+        settings = {CONNECT: original.get(CONNECT, str(usual))}
+        for key, connect in self._authorizer_on_dest(broker).items():
+            settings[key] = original.get(key, str(usual._replace(chroot=ConnectString.parse(connect).chroot)))
+        return settings
+
+    def _authorizer_on_dest(self, broker: str) -> dict[str, str]:
+        setting = self.hosts.brokers[broker]["other_settings"].get(AUTHORIZER_URL)
+        return {AUTHORIZER_URL: setting["connect"]} if setting and self.hosts.has_a_dest(setting["connect"]) else {}
+
+    def _is_kafkas(self, chroot: str) -> bool:
+        return chroot == self.hosts.chroot or chroot in Subtree.of_kafka(self.hosts.chroot)

@@ -1,4 +1,0 @@
----
-- name: Back up the config
-  kafka_ops.zk_migration.kafka_rolling_restart:
-    step: prepare

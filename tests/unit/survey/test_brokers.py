@@ -1,0 +1,62 @@
+"""Where a broker's other settings lead, from made-up reports."""
+
+import pytest
+from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._model.survey.plan import plan, questions
+
+AUTHORIZER = "authorizer.zookeeper.url"
+
+
+def given(reports, key, connect, address):
+    reports.broker["other_settings"] = {key: {"connect": connect, "addresses": [address]}}
+    return reports
+
+
+@pytest.mark.parametrize(
+    ("connect", "address", "is_refused"),
+    [
+        ("another-name:2181/kafka", "192.0.2.11:2181", True),
+        ("s1:2181/kafka/plugin", "192.0.2.11:2181", True),
+        ("localhost:2181/kafka", "127.0.0.1:2181", True),
+        ("s1:2181/kafka2", "192.0.2.11:2181", False),
+        ("s1:2181", "192.0.2.11:2181", False),
+        ("s1:9092/kafka", "192.0.2.11:9092", False),
+        ("elsewhere:2181/kafka", "192.0.2.99:2181", False),
+    ],
+)
+def test_only_a_setting_that_leads_to_kafkas_znodes_on_the_source_is_refused(reports, connect, address, is_refused):
+    assert ("b1: Its a.plugin points at" in given(reports, "a.plugin", connect, address).refusal()) == is_refused
+
+
+def test_the_authorizer_moves_with_its_own_chroot(reports):
+    given(reports, AUTHORIZER, "s1:2181/kafka/acls", "192.0.2.11:2181")
+    roll = plan(reports.situation(), "phase2")["roll"]
+    assert (roll["hosts"], roll["settings"][AUTHORIZER]) == (["b1"], "d1:2181,d2:2181,d3:2181/kafka/acls")
+
+
+def test_an_authorizer_whose_acls_are_outside_kafkas_znodes_stays(reports):
+    roll = plan(given(reports, AUTHORIZER, "s1:2181/acls", "192.0.2.11:2181").situation(), "phase2")["roll"]
+    assert (roll["hosts"], list(roll["settings"])) == ([], ["zookeeper.connect"])
+
+
+def test_a_broker_whose_authorizer_has_moved_only_in_its_file_has_not_moved(reports):
+    given(reports, AUTHORIZER, "d1:2181,d2:2181,d3:2181/kafka", "192.0.2.1:2181")
+    reports.broker["started_with"][AUTHORIZER] = "s1:2181/kafka"
+    assert "b1: It started with a config that named the source" in reports.refusal()
+
+
+@pytest.mark.parametrize(
+    ("original", "wanted"), [({}, "s1:2181/kafka"), ({"zookeeper.connect": "localhost/kafka"}, "localhost/kafka")]
+)
+def test_a_rollback_gives_localhost_only_to_a_broker_that_had_it(reports, original, wanted):
+    for dest in reports.dests.values():
+        dest["joined"]["route"]["source_connect"] = "localhost:2181/kafka"
+    reports.broker["original"] = original
+    roll = plan(reports.situation(), "rollback")["roll"]
+    assert (roll["settings"], roll["zookeeper"]) == ({"zookeeper.connect": wanted}, "s1:2181/kafka")
+
+
+def test_the_source_is_sought_from_the_asking_host_when_most_brokers_say_localhost(reports):
+    for dest in reports.dests.values():
+        dest["joined"]["route"]["source_connect"] = "localhost:2181/kafka"
+    reports.broker["connect"] = "s1:2181/kafka"
+    assert questions(reports.situation().hosts, "phase1")["source_connect"] == "localhost:2181,s1:2181/kafka"
