@@ -37,14 +37,22 @@ BOTH_ENSEMBLES: dict[str, Any] = {
 RESUME: dict[str, Any] = {"resume": {"type": "dict", "default": {}}}
 
 
-class _UnloggedModule(AnsibleModule):  # type: ignore[misc]
+class _DiscreetModule(AnsibleModule):  # type: ignore[misc]
+    """Ansible would write the arguments to the system's log, and return them. A start command may carry a password."""
+
     def log(self, msg: str, log_args: object = None) -> None:
-        """Ansible would write the arguments to the system's log, and a start command may carry a password."""
+        pass
+
+    def exit_json(self, **result: Any) -> None:
+        super().exit_json(**result, invocation={})
+
+    def fail_json(self, msg: str, **result: Any) -> None:
+        super().fail_json(msg, **{**result, "invocation": {}})
 
 
 def run_module(call: Callable[[AnsibleModule], dict[str, Any]], argument_spec: dict[str, Any], **rules: Any) -> None:
     """Parse the arguments, make the call, and turn its result or its refusal into Ansible's."""
-    module = _UnloggedModule(argument_spec=argument_spec, supports_check_mode=True, **rules)
+    module = _DiscreetModule(argument_spec=argument_spec, supports_check_mode=True, **rules)
     run_id = None if module.check_mode else module.params.get("run_id")
     try:
         with ExitStack() as stack:

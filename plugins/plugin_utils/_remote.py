@@ -57,8 +57,6 @@ class RemoteAction(ActionBase):  # type: ignore[misc]
         while True:
             with self._heartbeat(self.host(task_vars)):
                 result: dict[str, Any] = self._execute_module(module_args=args, task_vars=task_vars)
-            # -vvv would print it, and a start or stop command may carry a password.
-            result.pop("invocation", None)
             changed = changed or result.get("changed", False)
             if "waiting_for" not in result:
                 if summary := result.get("summary"):
