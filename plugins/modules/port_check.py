@@ -13,7 +13,7 @@ author:
   - kafka_ops.zk_migration contributors
 description:
   - Opens a TCP connection to each port, all at once, and closes it.
-  - A port that nothing listens on yet can be held open first, for two minutes at most.
+  - A port that nothing listens on yet can be held open first, for a minute at most.
 extends_documentation_fragment:
   - kafka_ops.zk_migration._options
 options:

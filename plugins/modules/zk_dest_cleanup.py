@@ -60,7 +60,7 @@ options:
     description: For V(drop), the last of the source's zxids that every dest holds, as hex.
     type: str
   paths:
-    description: The only znodes to drop, with all under them. By default all beside O(chroot), and none without one.
+    description: The only trees to drop, or V(none). By default all beside O(chroot), if there is one.
     type: list
     elements: str
     default: []

@@ -7,6 +7,7 @@ import re
 import socket
 import time
 from contextlib import suppress
+from pathlib import Path
 from typing import Iterable
 
 
@@ -24,6 +25,9 @@ def has_died_here(run_id: str) -> bool:
         os.kill(int(match[1]), 0)
     except OSError as error:
         return isinstance(error, ProcessLookupError)
+    # In a container whose first process reaps no orphans, a killed playbook stays as a zombie.
+    with suppress(OSError):
+        return Path("/proc", match[1], "stat").read_text().rpartition(")")[2].split()[0] == "Z"
     return False
 
 

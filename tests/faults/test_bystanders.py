@@ -68,17 +68,24 @@ def test_a_dest_purges_its_old_logs(site):
 
 def test_a_rollback_undoes_those_edits_too(fresh):
     lab, dest = fresh, fresh.dests[0]
+    static = lab.dests[1]
+    static.run("systemctl disable zookeeper; sed -i '/^.Install/,$d' /etc/systemd/system/zookeeper.service")
+    static.run("systemctl daemon-reload")
+    wanted = "test -L /etc/systemd/system/multi-user.target.wants/zookeeper.service"
     dest.run("""
         systemctl disable --now zookeeper; mkdir /srv/site-disk; cd /var/lib/zookeeper
         mv version-2 /srv/site-disk/zk; ln -s /srv/site-disk/zk version-2
+        mv /etc/systemd/system/zookeeper.service /srv/site-disk; systemctl link /srv/site-disk/zookeeper.service
     """)
     look = f"cat {dest.config_path}; systemctl is-enabled zookeeper; cd /var/lib/zookeeper; ls -l version-2 version-2/"
     before = dest.run(look, check=False).stdout
 
     scenario.succeed(lab, "phase1")
-    dest.run("systemctl is-enabled zookeeper")
+    dest.run(wanted)
+    static.run(wanted)
     scenario.succeed(lab, "rollback")
 
+    static.run(f"! {wanted}")
     assert dest.run(look, check=False).stdout == before
 
 
@@ -102,6 +109,9 @@ def test_cleanup_keeps_what_the_dests_clients_use(standing_lab):
     ready = shlex.split(re.search(r"^ *(-e '.*')$", result.output, re.MULTILINE)[1])
     assert "/left-behind" in ready[1]
     assert "/held" not in ready[1]
+
+    assert "the migration is complete" in scenario.succeed(lab, "cleanup", "-e", "zk_migration_cleanup_paths=none")
+    assert roots() == before
 
     output = scenario.succeed(lab, "cleanup", "-e", ready[1].replace('"/read"', '"/held"'))
 

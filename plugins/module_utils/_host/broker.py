@@ -107,9 +107,11 @@ class Broker:
         found = {}
         for key, value in self.settings.items():
             is_likely = _CONNECT_KEY.search(key) or re.search(r":\d+(/|,|$)", value)
-            if is_likely and key != CONNECT and not _SECRET_KEY.search(key):
+            text = re.sub("^(zk|zookeeper)://", "", value)
+            # Any other URL may have a password or a key in it.
+            if is_likely and key != CONNECT and not _SECRET_KEY.search(key) and not re.search("://|[@?]", text):
                 with suppress(MigrationError):
-                    found[key] = ConnectString.parse(re.sub("^(zk|zookeeper)://", "", value))
+                    found[key] = ConnectString.parse(text)
         return found
 
     def refuse_if_unseen(self) -> None:

@@ -15,7 +15,7 @@ from . import network, processes, systemd
 from .waiting import poll
 
 _MARK = "zk-migration-held-ports"
-_LONGEST_SECONDS = 120
+_LONGEST_SECONDS = 60
 
 
 def hold(host: str, ports: Iterable[int]) -> list[int]:

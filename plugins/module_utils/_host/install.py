@@ -151,10 +151,10 @@ class Install:
         return command
 
     def start_dependents(self) -> None:
-        if units := (self.journal.last("install") or {}).get("dependents"):
-            for unit in systemd.show(units, "Id", "LoadState"):
-                if unit["LoadState"] == "loaded":
-                    commands.run("systemctl", "start", "--no-block", "--", unit["Id"])
+        for unit in (self.journal.last("install") or {}).get("dependents", ()):
+            # One that has been removed, or that only other units may start, is no failure of this server.
+            with suppress(MigrationError):
+                commands.run("systemctl", "start", "--no-block", "--", unit)
 
     def await_process(self, grace: float, timeout: float) -> Process | None:
         """After a start. The JVM has `grace` seconds to appear, and longer while its unit runs something."""

@@ -52,30 +52,54 @@ class Service:
         """A unit's command ends at once. A script may outlast this call, so it can leave its status in a file."""
         if self.is_unit:
             return self._stop_unit("--no-block")
-        script = self._script("stop", self.stop_command)
+        script, scope = self._script("stop", self.stop_command), []
         if status_file:
+            scope = systemd.own_scope("Stop by kafka_ops.zk_migration")
             script += f"; status=$?; echo $status > {shlex.quote(str(status_file))}; exit $status"
-        return Command(["/bin/sh"], label=STOP_COMMAND, stdin=script)
+        return Command([*scope, "/bin/sh"], label=STOP_COMMAND, stdin=script)
 
     def starts_on_boot(self) -> bool | None:
         """None for the user's own commands."""
         if not self.name:
             return None
-        is_enabled = self.is_unit and systemd.unit_property(self.name, "UnitFileState") == "enabled"
-        return is_enabled or any(link.name[3:] == self.name for link in Path("/etc").glob("rc[2-5].d/S*"))
-
-    def set_start_on_boot(self, is_on: bool) -> None:
-        verb, name = "enable" if is_on else "disable", str(self.name)
         if self.is_unit:
-            self._systemctl(verb).finish()
-            if is_on and not self.starts_on_boot():
-                # Its file has no [Install] section.
-                commands.run("systemctl", "add-wants", "multi-user.target", "--", name)
-        elif os.path.exists("/usr/sbin/update-rc.d"):
-            commands.run("update-rc.d", name, "defaults")
-            commands.run("update-rc.d", name, verb)
+            [unit] = systemd.show([self.name], "UnitFileState", "WantedBy")
+            if unit["UnitFileState"] == "enabled" or "multi-user.target" in unit["WantedBy"].split():
+                return True
+        return any(link.name[3:] == self.name for link in Path("/etc").glob("rc[2-5].d/S*"))
+
+    def linked_file(self) -> str | None:
+        """The unit's file, if systemd has it through a link, which `systemctl disable` removes too."""
+        if not self.is_unit:
+            return None
+        [unit] = systemd.show([str(self.name)], "UnitFileState", "FragmentPath")
+        return os.path.realpath(unit["FragmentPath"]) if unit["UnitFileState"] == "linked" else None
+
+    def enable(self) -> None:
+        if not self.is_unit:
+            self._set_runlevels(is_on=True)
+            return
+        self._systemctl("enable").finish()
+        if not self.starts_on_boot():
+            # Its file has no [Install] section.
+            commands.run("systemctl", "add-wants", "multi-user.target", "--", str(self.name))
+
+    def disable(self, linked_file: str | None) -> None:
+        if not self.starts_on_boot():
+            return
+        if not self.is_unit:
+            self._set_runlevels(is_on=False)
+            return
+        self._systemctl("disable").finish()
+        if linked_file:
+            commands.run("systemctl", "link", "--", linked_file)
+
+    def _set_runlevels(self, *, is_on: bool) -> None:
+        if os.path.exists("/usr/sbin/update-rc.d"):
+            for verb in ("defaults", "enable" if is_on else "disable"):
+                commands.run("update-rc.d", str(self.name), verb)
         else:
-            commands.run("chkconfig", name, "on" if is_on else "off")
+            commands.run("chkconfig", str(self.name), "on" if is_on else "off")
 
     def _stop_unit(self, *flags: str) -> Command:
         # The units that require this one keep running: one of them may be a broker.

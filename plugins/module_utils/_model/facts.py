@@ -72,6 +72,7 @@ class LogFindings(TypedDict):
     read: list[list[int]]  # the first and the last zxid of each stretch that was read
     writers: list[SourceWriter]
     written_via_dest: list[str]  # the upper parts of paths outside Kafka's subtree
+    problem: str | None  # why the newest could not be read
 
 
 class Setup(TypedDict):
@@ -101,7 +102,7 @@ class Fitness(TypedDict):
     setup: Setup
     version: str | None
     heap_bytes: int | None
-    free_bytes: int
+    free_bytes: int  # with what its copy of the tree already takes
     max_connections: int  # from one address; 0 for no limit
     free_bytes_for_copy: int  # under the state directory
     binds_its_address: bool
@@ -127,6 +128,7 @@ class DestFacts(TypedDict):
     joined: Joined | None
     settings: Settings  # ours, as they should be now
     drift: list[str]
+    starts_on_boot: bool | None  # of an observer that a service runs
     outdated: list[str]  # settings that it needs, and did not get when it joined
     restart: Restart | None
     fenced: bool
@@ -146,6 +148,12 @@ class OtherSetting(TypedDict):
     addresses: list[str]  # as address:port, resolved on the broker's host
 
 
+class ConnectEdit(TypedDict):
+    key: str
+    old: str
+    new: str
+
+
 class BrokerFacts(TypedDict):
     id: int | None
     config: str
@@ -154,7 +162,7 @@ class BrokerFacts(TypedDict):
     other_settings: dict[str, OtherSetting]
     overridden: list[str]  # those of all these that its command line sets
     started_with: dict[str, str] | None  # its connect strings as the running process read them, if that is known
-    original: dict[str, str]  # and as they were before our edit
+    edits: list[ConnectEdit]  # ours, the newest first
     journalled_connect: str | None
     min_isr: int
     connections: list[str]  # the process's own ends of its TCP connections, when asked for

@@ -23,6 +23,8 @@ from .._model.wording import some_of
 from .._model.zxid import opened_by, to_hex
 
 _OUR_COPY = r"\.(stale|observer|voter)-\d{8}T\d{6}Z\+*"
+# An empty list has always meant the default.
+_NOTHING = "none"
 # Another run's probe is gone within this. A client stays.
 _PROBE_SECONDS = 3
 
@@ -39,6 +41,8 @@ class Request:
 
 
 def drop_other_tenants(dest: Endpoint, asked: Request, *, check_mode: bool) -> Pruning:
+    if list(asked.paths) == [_NOTHING]:
+        return Pruning()
     prune.check_roots(asked.paths, Subtree.of_kafka(asked.chroot))
     answer = four_letters.srvr(dest)
     with connect([dest]) as session:
@@ -88,6 +92,7 @@ def _refusal(clients: Mapping[str, str], found: Pruning) -> str:
             *_kept(found),
             "Take what they need out of this list, and run again with it:",
             f"  -e {shlex.quote(variable)}",
+            "To drop nothing, set zk_migration_cleanup_paths=none.",
         ]
     )
 

@@ -16,7 +16,7 @@ from typing import Any, Mapping
 
 from .._guard.attempt import Attempt, guard_process, guard_program
 from .._guard.switch import Switch
-from .._host import access, commands, files, firewall, systemd
+from .._host import access, commands, files, firewall, held_ports, systemd
 from .._host.dest import Dest
 from .._host.dest_config import DestConfig
 from .._host.waiting import SLICE_SECONDS, StillWaiting, poll
@@ -24,7 +24,7 @@ from .._model import fence
 from .._model.errors import MigrationError
 from .._model.order import Order
 from .._model.protocol import FINAL, State
-from .join import refuse_unless_reversible, start_on_boot
+from .join import refuse_unless_reversible
 from .settle import kill_guard
 
 _JOURNAL_RESERVE = 32 * 1024
@@ -46,7 +46,8 @@ def arm(dest: Dest, order: Order, key: str, guard_zip: str, install: Mapping[str
     turns = math.ceil(len(order["dest_servers"]) / forks)
     arming_seconds = turns * (_ARMING_SECONDS + 3 * (time.monotonic() - began))
     dest.install.remember()
-    start_on_boot(dest)
+    # A preflight that was killed may have left the ports held.
+    held_ports.release()
     kill_guard(dest)
     for chain in (fence.CLIENTS, fence.FENCE):
         firewall.take_down(chain)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import shutil
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Iterator
 
@@ -25,7 +26,7 @@ _CLEARED = ("/tmp", "/var/tmp", "/run", "/dev/shm")
 _UNSHAREABLE = {"electionAlg": "3", "oraclePath": None}
 
 
-def of_dest(dest: Dest, address: str) -> Fitness:
+def of_dest(dest: Dest, address: str, *, has_joined: bool) -> Fitness:
     settings, process = dest.config().values, dest.install.process()
     if not dest.data_dir.is_dir():
         raise MigrationError(f"There is no {dest.data_dir}. Create it, owned by the user that runs ZooKeeper.")
@@ -33,7 +34,7 @@ def of_dest(dest: Dest, address: str) -> Fitness:
         setup=setup.read(settings, process, side="learner"),
         version=None if process else setup.installed_version(dest.install.config),
         heap_bytes=setup.heap_bytes(process) if process else None,
-        free_bytes=min(map(_free_bytes, dest.data_directories)),
+        free_bytes=min(_free_bytes(each) + _used_bytes(each) * has_joined for each in dest.data_directories),
         free_bytes_for_copy=_free_bytes(dest.journal.directory),
         max_connections=whole_number(settings, "maxClientCnxns", _DEFAULT_MAX_CONNECTIONS),
         binds_its_address=zoo_cfg.listens_everywhere(settings) or network.is_reachable_at(address),
@@ -59,6 +60,14 @@ def of_source() -> SourceHostFacts:
 
 def _free_bytes(directory: Path) -> int:
     return shutil.disk_usage(next(each for each in (directory, *directory.parents) if each.exists())).free
+
+
+def _used_bytes(directory: Path) -> int:
+    used = 0
+    for path in directory.glob("*"):
+        with suppress(FileNotFoundError):
+            used += path.stat().st_blocks * 512
+    return used
 
 
 def _directory_problems(dest: Dest) -> Iterator[str]:

@@ -16,14 +16,14 @@ from .._host.install import KAFKA, ZOOKEEPER, Install
 from .._host.journal import DEFAULT_STATE_DIR, Journal, has_open_cutover
 from .._host.waiting import poll
 from .._model import history, settlement, zoo_cfg
-from .._model.endpoints import CONNECT, ConnectString
+from .._model.endpoints import AUTHORIZER_URL, CONNECT, ConnectString
 from .._model.ensemble import DEFAULT_ELECTION_PORT, DEFAULT_QUORUM_PORT
 from .._model.errors import MigrationError
 from .._model.facts import BrokerFacts, DestFacts, OtherSetting, Restart
 from .._model.timing import ELECTION_SECONDS
 from . import fitness, log_findings
 from .restart import is_interrupted, started_with
-from .restart_config import original_connect_strings
+from .restart_config import connect_edits
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,11 @@ def _survey_dest(options: Mapping[str, Any], names: Sequence[str], extras: Extra
     route = configured["joined"]["route"] if configured else None
     settings, own = config.current.values, dest.own_line
     address = options.get("address") or _own_address(names, zoo_cfg.listens_everywhere(settings))
-    checked = fitness.of_dest(dest, address) if extras.fitness and not is_promoted else None
+    checked = (
+        fitness.of_dest(dest, address, has_joined=configured is not None)
+        if extras.fitness and not is_promoted
+        else None
+    )
     is_open = has_open_cutover(config.events)
     is_observing = configured is not None and is_observer_form(config.current, dest.myid())
     if process and is_observing and not is_open:
@@ -95,6 +99,7 @@ def _survey_dest(options: Mapping[str, Any], names: Sequence[str], extras: Extra
         joined=configured["joined"] if configured else None,
         settings=written.get("settings", {}),
         drift=_drift(dest, written.get("settings"), configured and configured["joined"]["observing"]["server"]["id"]),
+        starts_on_boot=dest.install.service.starts_on_boot() if is_observing else None,
         outdated=_outdated(config) if is_observing else [],
         restart=Restart(seconds=timed["seconds"], nodes=timed["nodes"]) if timed else None,
         fenced=not (checked and checked["firewall_problem"]) and bool(firewall.fenced_addresses()),
@@ -113,10 +118,12 @@ def _survey_broker(options: Mapping[str, Any], extras: Extras) -> BrokerFacts:
     broker = Broker(install)
     if CONNECT not in broker.settings:
         raise MigrationError(f"{install.config} has no {CONNECT}. Is this a broker that uses ZooKeeper?")
-    try:
-        connect = ConnectString.parse(broker.settings[CONNECT])
-    except MigrationError as error:
-        raise MigrationError(f"{CONNECT} in {install.config}: {error}") from None
+    for key, text in {**broker.connect_strings, CONNECT: broker.settings[CONNECT]}.items():
+        try:
+            ConnectString.parse(text)
+        except MigrationError as error:
+            raise MigrationError(f"{key} in {install.config}: {error}") from None
+    connect = ConnectString.parse(broker.settings[CONNECT])
     broker.refuse_if_unseen()
     edit, others = install.journal.last("edited", "reverted") or {}, broker.other_connect_strings()
     resolved = {key: network.addresses_of(other.endpoints) for key, other in others.items()}
@@ -127,11 +134,13 @@ def _survey_broker(options: Mapping[str, Any], extras: Extras) -> BrokerFacts:
         connect=str(connect),
         addresses=network.addresses_of(connect.endpoints),
         other_settings={
-            key: OtherSetting(connect=str(others[key]), addresses=found) for key, found in resolved.items() if found
+            key: OtherSetting(connect=str(others[key]), addresses=found)
+            for key, found in resolved.items()
+            if found or key == AUTHORIZER_URL
         },
         overridden=sorted(broker.overrides.keys() & {CONNECT, *others}),
         started_with=started_with(broker, install.journal),
-        original=original_connect_strings(install.journal),
+        edits=connect_edits(install.journal),
         min_isr=broker.min_isr,
         connections=[str(endpoint) for endpoint in connections],
         journalled_connect=edit.get("settings", {}).get(CONNECT) if edit.get("event") == "edited" else None,

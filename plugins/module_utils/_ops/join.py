@@ -50,15 +50,10 @@ def configure(dest: Dest, joined: Joined, *, afresh: bool, check_mode: bool) -> 
             dest.show_myid()
             files.write(dest.myid_path, f"{own_id}\n".encode())
             files.write(dest.install.config, bytes(wanted))
-        start_on_boot(dest)
-    return Result.of(must_record, config.current, wanted)
-
-
-def start_on_boot(dest: Dest) -> None:
-    """Kafka is about to depend on this server."""
-    if dest.install.service.starts_on_boot() is False:
-        dest.journal.record("enabled")
-        dest.install.service.set_start_on_boot(True)
+    must_enable = dest.install.service.starts_on_boot() is False
+    if must_enable and not check_mode:
+        _start_on_boot(dest)
+    return Result.of(must_record or must_enable, config.current, wanted)
 
 
 def await_observer(dest: Dest, since: float, timeout: float, *, changed: bool) -> None:
@@ -94,6 +89,19 @@ def refuse_unless_reversible(dest: Dest) -> None:
         raise MigrationError("This host has been promoted, and there is no way back: it would splice two histories.")
     if not attempt["finished"] and not attempt["carried_out"]:
         raise MigrationError("A cutover is still open on this host. Run --tags phase3 or rollback to settle it.")
+
+
+def _start_on_boot(dest: Dest) -> None:
+    """Kafka is about to depend on this server."""
+    service = dest.install.service
+    dest.journal.record("enabled", linked_file=service.linked_file())
+    try:
+        service.enable()
+    except MigrationError as error:
+        raise MigrationError(
+            f"ZooKeeper cannot be made to start on boot: {error} Give it a unit that can be enabled, or set "
+            "zk_migration_dest_start_command and zk_migration_dest_stop_command."
+        ) from None
 
 
 def _adopt(dest: Dest) -> Event:

@@ -80,8 +80,8 @@ def _revert(dest: Dest, config: DestConfig, adoption: Event) -> None:
     dest.install.remember()
     dest.hide_myid()
     dest.stop()
-    if config.last("enabled"):
-        dest.install.service.set_start_on_boot(False)
+    if enabled := config.last("enabled"):
+        dest.install.service.disable(enabled["linked_file"])
     for directory in dest.data_directories:
         aside = adoption["data"].get(str(directory))
         if aside is None or Path(aside).exists():

@@ -18,7 +18,7 @@ from .._host.journal import Event, Journal
 from .._host.processes import Process
 from .._host.service import STOP_COMMAND
 from .._host.waiting import SLICE_SECONDS, StillWaiting, poll
-from .._model.endpoints import CONNECT
+from .._model.endpoints import AUTHORIZER_URL, CONNECT
 from .._model.errors import MigrationError
 from .._model.versions import USUAL_SESSION_TIMEOUT_MS
 from . import restart_config
@@ -33,6 +33,7 @@ _LAUNCH_SECONDS = 30
 _EXPIRY_SECONDS = 4
 # While the brokers' hosts wait they hold Ansible's forks.
 _PROMPT_STOP_SECONDS = 15
+_AFTER_FAILED_STOP_SECONDS = 30
 _UNCLEAN_STOP = (
     "Kafka did not shut down cleanly: it was killed, as systemd does at TimeoutStopSec, and had to recover its logs. "
     "Give the brokers longer to stop, then run again."
@@ -65,9 +66,12 @@ def started_with(broker: Broker, journal: Journal) -> dict[str, str] | None:
             if "read" in event:
                 read: dict[str, str] | None = event["read"]
                 return read
-            # Journals of the first release have it in the edit that came before.
+            # Journals of the first release have it in the edit that came before, and in its backup.
             edit = next((each for each in reversed(events[:index]) if each["event"] in ("edited", "reverted")), None)
-            return edit["settings"] if edit and edit["settings"].get(CONNECT) else None
+            if not edit or not edit["settings"].get(CONNECT) or not Path(edit.get("backup", "")).is_file():
+                return None
+            values = {**files.read_properties(Path(edit["backup"])).values, **edit["settings"]}
+            return {key: values[key] for key in (CONNECT, AUTHORIZER_URL) if values.get(key)}
     return None
 
 
@@ -84,7 +88,7 @@ def prepare(install: Install, change: Change, **details: Any) -> Event:
     install.remember()
     keys = None if change.by_others else list(change.settings)
     overridden = sorted(Broker(install).overrides.keys() & change.settings.keys()) if change.by_others else []
-    if is_interrupted(journal):
+    if is_interrupted(journal) and not _is_restored(journal):
         begun = _last(journal, "restarting")
         backup, earlier_edit = begun["backup"], begun["earlier_edit"]
         overridden = overridden or begun["overridden"]
@@ -147,11 +151,14 @@ def start(install: Install, timeouts: Timeouts, pause: float = 0) -> bool:
 
 
 def refuse_if_stop_failed(install: Install) -> None:
-    """The restart stays open, since the broker may yet exit. If it does, the next run starts it."""
+    """The restart stays open, since the broker may yet exit."""
     stopping = open_stop(install.journal)
     if stopping and (status := _stop_status(install.journal, stopping)):
         restart_config.restore(install, _last(install.journal, "restarting"))
-        raise commands.failure(STOP_COMMAND, status)
+        raise MigrationError(
+            f"{commands.failure(STOP_COMMAND, status)} Kafka still runs, and has its old config back. If it is "
+            "shutting down after all, run again, which starts it."
+        )
 
 
 def revive(install: Install, timeouts: Timeouts) -> bool:
@@ -162,6 +169,9 @@ def revive(install: Install, timeouts: Timeouts) -> bool:
         if install.process():
             install.journal.record("abandoned")
         return True
+    # A stop script may give up on a shutdown that then ends.
+    if last.get("event") == "stopping" and _stop_status(install.journal, last):
+        poll(lambda: _has_ended(last), min(_AFTER_FAILED_STOP_SECONDS, timeouts.stop))
     # With no word from ZooKeeper, which after an unclean stop keeps its registration for a session.
     # A dest may have raised a shorter session to the usual one.
     session_ms = max(Broker(install).session_timeout_ms or 0, USUAL_SESSION_TIMEOUT_MS)
@@ -231,6 +241,11 @@ def _stop_status(journal: Journal, stopping: Event) -> int:
     return 0
 
 
+def _is_restored(journal: Journal) -> bool:
+    """Whether the config has been put back since the last restart began, so that its backup is outdated."""
+    return _last(journal, "restarting", "config_restored").get("event") == "config_restored"
+
+
 def _status_file(journal: Journal) -> Path:
     return journal.directory / "stop-status"
 
@@ -284,5 +299,5 @@ def _is_alive(found: Sequence[int] | None) -> bool:
     return found is not None and Process(found[0], (), found[1]).is_alive()
 
 
-def _last(journal: Journal, name: str) -> Event:
-    return journal.last(name) or {}
+def _last(journal: Journal, *names: str) -> Event:
+    return journal.last(*names) or {}

@@ -12,6 +12,7 @@ from .._host.install import Install
 from .._host.journal import Event, Journal
 from .._model.endpoints import AUTHORIZER_URL, CONNECT, ConnectString
 from .._model.errors import MigrationError
+from .._model.facts import ConnectEdit
 from .._model.properties import Properties
 from .._model.secrets import shown
 
@@ -44,6 +45,11 @@ class Change:
             )
         wanted = current if self.by_others else self.applied(current, install.journal)
         before = files.read_properties(backup).values
+        if self.by_others and install.process() and _chroot(current.values) != _chroot(before):
+            raise MigrationError(
+                f"zk_migration_roll_edit_tasks changed the chroot in {install.config} from {_chroot(before) or '/'}. "
+                "Correct those tasks."
+            )
         if self.revert:
             install.journal.record("reverted", settings=shown(wanted.values, self.settings))
         elif self.settings:
@@ -76,23 +82,25 @@ def restore(install: Install, restarting: Event) -> None:
     keys = {*current.values, *original.values} if restarting["keys"] is None else restarting["keys"]
     restored = current.reverted(original, keys)
     if bytes(restored) != bytes(current):
+        # Others may have edited it too since that backup.
+        files.back_up(install.config, install.journal.directory / "backups")
         files.write(install.config, bytes(restored))
+    install.journal.record("config_restored")
     if earlier := restarting["earlier_edit"]:
         install.journal.record("edited", **earlier)
     elif install.journal.last("edited"):
         install.journal.record("reverted", settings=shown(restored.values, restarting["keys"] or ()))
 
 
-def original_connect_strings(journal: Journal) -> dict[str, str]:
-    """As they were before the first of our edits that still stand."""
-    original: dict[str, str] = {}
-    for event in journal.events():
-        if event["event"] == "edited":
-            previous = {key: event["previous"].get(key) for key in (CONNECT, AUTHORIZER_URL)}
-            original = {**{key: value for key, value in previous.items() if value}, **original}
-        elif event["event"] == "reverted" and CONNECT in event["settings"]:
-            original = {}
-    return original
+def connect_edits(journal: Journal) -> list[ConnectEdit]:
+    """Each change that we have made to a connect string, the newest first."""
+    return [
+        ConnectEdit(key=key, old=event["previous"][key], new=event["settings"][key])
+        for event in reversed(journal.events())
+        if event["event"] == "edited"
+        for key in (CONNECT, AUTHORIZER_URL)
+        if event["previous"].get(key) and event["settings"].get(key)
+    ]
 
 
 def standing_edit(journal: Journal) -> dict[str, object] | None:
@@ -100,6 +108,10 @@ def standing_edit(journal: Journal) -> dict[str, object] | None:
     if not last or last["event"] != "edited":
         return None
     return {name: value for name, value in last.items() if name not in ("format", "time", "event")}
+
+
+def _chroot(values: Mapping[str, str]) -> str:
+    return ConnectString.parse(values[CONNECT]).chroot if values.get(CONNECT) else ""
 
 
 def _has_an_edit(backup: Properties, edits: list[Event], keys: Iterable[str]) -> bool:

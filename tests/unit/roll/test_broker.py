@@ -91,6 +91,8 @@ def test_no_likely_secret_is_taken_for_a_connect_string(broker):
         "basic.auth.user.info=user:1234",
         "zookeeper.ssl.keystore.password=hunter2",
         "zookeeper.set.acl=true",
+        "metrics.url=https://user:hunter2@metrics:8081",
+        "metrics.push=metrics:8080/push?key=hunter2",
     ).other_connect_strings()
     assert {key: str(value) for key, value in found.items()} == dict.fromkeys(
         ["authorizer.zookeeper.url", "plugin.store"], "zk:2181/kafka"

@@ -1,6 +1,7 @@
 """A broker's own steps, with a fake process that has the command line of Kafka's JVM."""
 
 import contextlib
+import threading
 import time
 from types import SimpleNamespace
 
@@ -199,3 +200,40 @@ def test_a_process_is_known_by_what_it_read_whatever_touches_its_file_later(inst
     # As the first release journalled it.
     install.journal.record("started", process=restart.identity(install.process()), setback=None)
     assert started_with() == TO_DEST.settings
+
+
+def test_edits_by_others_may_not_drop_the_chroot_whatever_they_are_for(install):
+    change = Change({}, by_others=True)
+    restart.prepare(install, change)
+    install.config.write_bytes(ORIGINAL.replace(b"/kafka", b""))
+    with pytest.raises(MigrationError, match="changed the chroot"):
+        restart.stop(install, change)
+    assert install.config.read_bytes() == ORIGINAL
+
+
+def test_a_broker_that_exits_after_its_stop_command_gave_up_is_started_again(discover, monkeypatch):
+    install = discover(stop_command="sleep 1.2; exit 1")
+    restart.stop(install, TO_DEST)
+    with pytest.raises(MigrationError, match="status 1"):
+        start(install)
+    old = install.process()
+    threading.Timer(0.3, old.kill).start()
+    monkeypatch.setattr(restart, "_EXPIRY_SECONDS", -18)
+
+    assert restart.revive(install, PATIENT)
+
+    assert install.process() not in (None, old)
+    assert install.config.read_bytes() == ORIGINAL
+
+
+def test_an_open_restart_does_not_undo_what_the_user_edits_after_its_failure(discover):
+    install, change = discover(stop_command="sleep 1.2; exit 1"), Change({}, by_others=True)
+    restart.stop(install, change)
+    with pytest.raises(MigrationError, match="status 1"):
+        start(install)
+    install.config.write_bytes(ORIGINAL + b"\r\ntheirs=1")
+
+    restart.prepare(install, change)
+    restart.revive(install, PATIENT)
+
+    assert install.config.read_bytes().endswith(b"theirs=1")

@@ -43,6 +43,7 @@ def dest(name):
         "logs_transactions": True,
         "adopted": True,
         "in_use": None,
+        "starts_on_boot": True,
         "outdated": [],
         "joined": {"observing": observing, "route": copy.deepcopy(ROUTE)},
         "settings": {},
@@ -54,7 +55,7 @@ def dest(name):
         "replay_bytes": 0,
         "snapshot_bytes": 100000,
         "fitness": None,
-        "logs": {"read": [], "writers": [], "written_via_dest": []},
+        "logs": {"read": [], "writers": [], "written_via_dest": [], "problem": None},
         "agents": [],
     }
 
@@ -72,7 +73,7 @@ class Reports:
             "other_settings": {},
             "overridden": [],
             "started_with": {"zookeeper.connect": ROUTE["dest_connect"]},
-            "original": {},
+            "edits": [],
             "min_isr": 2,
             "connections": [],
             "journalled_connect": None,

@@ -34,23 +34,32 @@ def test_the_authorizer_moves_with_its_own_chroot(reports):
 
 
 def test_an_authorizer_whose_acls_are_outside_kafkas_znodes_stays(reports):
+    reports.broker["started_with"][AUTHORIZER] = "s1/acls"
     roll = plan(given(reports, AUTHORIZER, "s1:2181/acls", "192.0.2.11:2181").situation(), "phase2")["roll"]
     assert (roll["hosts"], list(roll["settings"])) == ([], ["zookeeper.connect"])
 
 
-def test_a_broker_whose_authorizer_has_moved_only_in_its_file_has_not_moved(reports):
-    given(reports, AUTHORIZER, "d1:2181,d2:2181,d3:2181/kafka", "192.0.2.1:2181")
+@pytest.mark.parametrize("is_deleted", [False, True])
+def test_a_broker_whose_authorizer_has_moved_only_in_its_file_has_not_moved(reports, is_deleted):
+    if not is_deleted:
+        given(reports, AUTHORIZER, "d1:2181,d2:2181,d3:2181/kafka", "192.0.2.1:2181")
     reports.broker["started_with"][AUTHORIZER] = "s1:2181/kafka"
     assert "b1: It started with a config that named the source" in reports.refusal()
 
 
 @pytest.mark.parametrize(
-    ("original", "wanted"), [({}, "s1:2181/kafka"), ({"zookeeper.connect": "localhost/kafka"}, "localhost/kafka")]
+    ("edits", "wanted"),
+    [
+        ([], "s1:2181/kafka"),
+        ([("localhost/kafka", "d1/kafka")], "localhost/kafka"),
+        ([("d1/kafka", "d1,d2/kafka"), ("localhost/kafka", "d1/kafka"), ("s9/kafka", "d1/kafka")], "localhost/kafka"),
+        ([("long-gone/kafka", "s1/kafka")], "s1:2181/kafka"),
+    ],
 )
-def test_a_rollback_gives_localhost_only_to_a_broker_that_had_it(reports, original, wanted):
+def test_a_rollback_gives_a_broker_what_it_had_or_else_the_sources_members(reports, edits, wanted):
     for dest in reports.dests.values():
         dest["joined"]["route"]["source_connect"] = "localhost:2181/kafka"
-    reports.broker["original"] = original
+    reports.broker["edits"] = [{"key": "zookeeper.connect", "old": old, "new": new} for old, new in edits]
     roll = plan(reports.situation(), "rollback")["roll"]
     assert (roll["settings"], roll["zookeeper"]) == ({"zookeeper.connect": wanted}, "s1:2181/kafka")
 

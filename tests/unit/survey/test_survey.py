@@ -7,6 +7,7 @@ from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._model.erro
 from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._model.survey import checks
 from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._model.survey.overview import overview
 from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._model.survey.plan import plan
+from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._ops import log_findings
 from unit.survey.made_up import ON_DEST, ON_SOURCE, ZXID, serving
 
 
@@ -40,6 +41,7 @@ def test_a_ready_cluster_gets_an_order(reports):
         (lambda r: r.broker.update(started_with=None), "b1: Its config has changed since it started"),
         (lambda r: r.broker.update(started_with={"zookeeper.connect": "d1,d2,d3,s1/kafka"}), "b1: It started with"),
         (lambda r: r.dests["d2"].update(outdated=["localSessionsEnabled"]), "d2: It needs new values of localSes"),
+        (lambda r: r.dests["d2"].update(starts_on_boot=False), "d2: ZooKeeper does not start on boot"),
         (lambda r: r.sessions.clear(), "b1: Its session is connected to no dest"),
         (lambda r: r.sessions[ON_DEST].update(timeout_ms=6000), "too short for an undo"),
     ],
@@ -174,3 +176,20 @@ def test_a_stopped_broker_leaves_the_session_timeout_as_it_is(reports, imposed):
         dest["joined"]["observing"]["session_timeout_ms"] = imposed
     reports.broker.update(session_timeout_ms=None, interrupted=True)
     assert reports.refusal("phase2") == ""
+
+
+def test_a_damaged_log_stands_in_the_way_of_the_cutover_alone(reports):
+    reports.dests["d2"]["logs"]["problem"] = "The transaction log is damaged."
+    assert ["damaged" in reports.refusal(goal) for goal in ("phase1", "rollback", "phase3")] == [False, False, True]
+
+
+def test_no_port_is_held_while_a_cutover_is_open(reports):
+    assert plan(reports.situation(), "ports")["dests"]["d1"]["idle_ports"] == [2888]
+    attempt = {"attempt": 1, "state": "READY", "guard_running": True, "order": None, "last_zxid": None}
+    reports.dests["d2"]["attempt"] = attempt | dict.fromkeys(("outcome", "verdict", "finished", "carried_out"))
+    assert plan(reports.situation(), "ports")["dests"]["d1"]["idle_ports"] == []
+
+
+def test_many_siblings_that_the_dests_clients_wrote_are_kept_as_their_parent():
+    locks = {f"/app/locks/lock-{number}" for number in range(1000)}
+    assert log_findings.summarized({*locks, "/app/config"}) == ["/app/config", "/app/locks"]

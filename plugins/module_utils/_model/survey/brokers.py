@@ -22,7 +22,7 @@ class BrokerSettings:
         if not self.hosts.names_a_dest(broker):
             addresses.update(facts["addresses"])
         ports = {endpoint.port for endpoint in parse_all(addresses)}
-        known = [facts["original"].get(CONNECT), self.hosts.source_connect]
+        known = [self._before_the_move(broker).get(CONNECT), self.hosts.source_connect]
         names = {endpoint for each in known if each for endpoint in ConnectString.parse(str(each)).endpoints}
 
         def leads_there(connect: ConnectString, resolved: list[str]) -> bool:
@@ -43,8 +43,7 @@ class BrokerSettings:
         if read is None:
             # After the cutover the source turns its session away, and the seal a new one.
             return None if hosts.is_promoted else "Its config has changed since it started, so it may know the source"
-        moved = self._authorizer_on_dest(broker)
-        if not all(hosts.is_just_the_dests(read[key]) for key in (CONNECT, *moved) if key in read):
+        if not all(hosts.is_just_the_dests(connect) for key, connect in read.items() if self._must_move(broker, key)):
             return "It started with a config that named the source"
         return None
 
@@ -66,12 +65,23 @@ class BrokerSettings:
         hosts, usual = self.hosts, self.hosts.source_connect
         if not usual or any(endpoint.is_local for endpoint in usual.endpoints):
             usual = ConnectString(tuple(parse_all(hosts.source_endpoints)), hosts.chroot)
-        facts = hosts.brokers[broker]
-        original = {key: value for key, value in facts["original"].items() if not hosts.has_a_dest(value)}
+        original = self._before_the_move(broker)
         settings = {CONNECT: original.get(CONNECT, str(usual))}
         for key, connect in self._authorizer_on_dest(broker).items():
             settings[key] = original.get(key, str(usual._replace(chroot=ConnectString.parse(connect).chroot)))
         return settings
+
+    def _before_the_move(self, broker: str) -> dict[str, str]:
+        """Its connect strings as we found them when we last pointed them at the dest."""
+        has_a_dest, edits = self.hosts.has_a_dest, self.hosts.brokers[broker]["edits"]
+        return {e["key"]: e["old"] for e in reversed(edits) if has_a_dest(e["new"]) and not has_a_dest(e["old"])}
+
+    def _must_move(self, broker: str, key: str) -> bool:
+        """An authorizer's URL may stay elsewhere only if the file, whose names were resolved, still has it so."""
+        facts = self.hosts.brokers[broker]
+        in_file, read = facts["other_settings"].get(key), (facts["started_with"] or {})[key]
+        is_unchanged = in_file is not None and in_file["connect"] == str(ConnectString.parse(read))
+        return key == CONNECT or not is_unchanged or self.hosts.has_a_dest(read)
 
     def _authorizer_on_dest(self, broker: str) -> dict[str, str]:
         setting = self.hosts.brokers[broker]["other_settings"].get(AUTHORIZER_URL)

@@ -32,6 +32,10 @@ def _dests(situation: Situation) -> Iterator[Finding]:
             yield Finding(name, "ZooKeeper is not serving. Start it, or see its log.", PROOFS)
         elif not dest["fenced"] and not situation.is_cleaned:
             yield Finding(name, "Its fence is down, as after a reboot. Run --tags phase3 again.", PROOFS)
+    # Every dest logs every write, so one that can tell what the dest's clients have written is enough.
+    if not situation.is_cleaned and all(dest["logs"]["problem"] for dest in hosts.dests.values()):
+        for name, dest in hosts.dests.items():
+            yield Finding(name, f"{dest['logs']['problem']} {_REBUILD}", ("verify",))
     if silence := situation.cluster["kafka_problem"]:
         yield Finding("dest", silence, PROOFS)
 

@@ -76,6 +76,9 @@ def _dests(situation: Situation) -> Iterator[Finding]:
     for name, dest in hosts.dests.items():
         if dest["in_use"]:
             yield Finding(name, dest["in_use"], PHASES)
+        if problem := dest["logs"]["problem"]:
+            fix = "For a damaged log, stop ZooKeeper there, move version-2 aside, and run --tags phase1."
+            yield Finding(name, f"{problem} {fix}", ("phase3",))
         if not dest["logs_transactions"]:
             text = "With observer.syncEnabled=false it keeps no log. Take that out of its JVM flags or its config."
             yield Finding(name, f"{text} Then restart it.", PHASES)

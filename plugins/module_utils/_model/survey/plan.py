@@ -90,7 +90,7 @@ def _dest(situation: Situation, name: str) -> dict[str, Any]:
 def _idle_ports(situation: Situation, name: str) -> list[int]:
     """Its ports on which ZooKeeper does not listen now, and which we may hold for a moment."""
     dest, mode = situation.hosts.dests[name], situation.hosts.mode_of(name)
-    if situation.hosts.is_promoted or not situation.joins or dest["in_use"] or mode == "leader":
+    if situation.hosts.is_unsettled or not situation.joins or dest["in_use"] or mode == "leader":
         return []
     if not dest["running"] or mode == "standalone":
         return [dest["quorum_port"], dest["election_port"]]

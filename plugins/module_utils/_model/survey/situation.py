@@ -239,6 +239,8 @@ class Situation:
             return "Its session timeouts do not suit the undo."
         if dest["outdated"]:
             return f"It needs new values of {', '.join(dest['outdated'])}."
+        if dest["starts_on_boot"] is False:
+            return "ZooKeeper does not start on boot."
         routes = [{**(each["route"] or {}), "source_endpoints": None} for each in (wanted, dest["joined"])]
         is_same = now["server"] == then["server"] and routes[0] == routes[1]
         return None if is_same else "The dest hosts have changed since it joined."
