@@ -71,14 +71,18 @@ class Journal:
             files.sync_directory(self.directory)
 
     def _parse(self, line: bytes, number: int) -> Event:
-        try:
-            event: Event = json.loads(line)
-            is_newer = event["format"] > FORMAT
-        except (ValueError, TypeError, KeyError):
-            raise MigrationError(f"Line {number} of {self.path} is damaged. Restore the file.") from None
-        if is_newer:
-            raise MigrationError(f"A newer release of this collection wrote {self.path}. Use that release.")
-        return event
+        return parse_stored(line, self.path, FORMAT, f"Line {number} of {self.path} is damaged. Restore the file.")
+
+
+def parse_stored(content: bytes, path: Path, newest_format: int, if_damaged: str) -> Event:
+    try:
+        stored: Event = json.loads(content)
+        is_newer = stored["format"] > newest_format
+    except (ValueError, TypeError, KeyError):
+        raise MigrationError(if_damaged) from None
+    if is_newer:
+        raise MigrationError(f"A newer release of this collection wrote {path}. Use that release.")
+    return stored
 
 
 def has_open_cutover(events: list[Event]) -> bool:

@@ -22,8 +22,9 @@ from .._model.errors import MigrationError
 from .._model.facts import BrokerFacts, DestFacts, OtherSetting, Restart
 from .._model.timing import ELECTION_SECONDS
 from . import fitness, log_findings
-from .restart import is_interrupted, started_with
+from .restart import is_interrupted
 from .restart_config import connect_edits
+from .restart_report import started_with
 
 
 @dataclass(frozen=True)

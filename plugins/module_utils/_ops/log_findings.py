@@ -11,6 +11,7 @@ from typing import Any, Dict
 
 from .._host import files
 from .._host.dest import Dest
+from .._host.journal import parse_stored
 from .._model.endpoints import ConnectString
 from .._model.errors import MigrationError
 from .._model.facts import LogFindings, Route, SourceWriter
@@ -96,11 +97,5 @@ def _extended(read: list[list[int]], first: int, last: int) -> list[list[int]]:
 
 
 def _load(path: Path) -> Stored:
-    try:
-        stored: Stored = json.loads(path.read_bytes())
-        is_newer = stored["format"] > FORMAT
-    except (ValueError, TypeError, KeyError):
-        raise MigrationError(f"{path} is damaged. Delete it: the other dests have their own.") from None
-    if is_newer:
-        raise MigrationError(f"A newer release of this collection wrote {path}. Use that release.")
-    return stored
+    damaged = f"{path} is damaged. Delete it: the other dests have their own."
+    return parse_stored(path.read_bytes(), path, FORMAT, damaged)

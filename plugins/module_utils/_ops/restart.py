@@ -18,7 +18,6 @@ from .._host.journal import Event, Journal
 from .._host.processes import Process
 from .._host.service import STOP_COMMAND
 from .._host.waiting import SLICE_SECONDS, StillWaiting, poll
-from .._model.endpoints import AUTHORIZER_URL, CONNECT
 from .._model.errors import MigrationError
 from .._model.versions import USUAL_SESSION_TIMEOUT_MS
 from . import restart_config
@@ -54,32 +53,6 @@ def is_interrupted(journal: Journal) -> bool:
 
 def identity(process: Process | None) -> list[int] | None:
     return [process.pid, process.start_ticks] if process else None
-
-
-def started_with(broker: Broker, journal: Journal) -> dict[str, str] | None:
-    """The connect strings that the running process read. None if its file has changed since, unless we saw them."""
-    if broker.has_read_its_config:
-        return broker.connect_strings
-    events = journal.events()
-    for index, event in reversed(list(enumerate(events))):
-        if event["event"] == "started" and is_about(event, broker.process):
-            if "read" in event:
-                read: dict[str, str] | None = event["read"]
-                return read
-            # Journals of the first release have it in the edit that came before, and in its backup.
-            edit = next((each for each in reversed(events[:index]) if each["event"] in ("edited", "reverted")), None)
-            if not edit or not edit["settings"].get(CONNECT) or not Path(edit.get("backup", "")).is_file():
-                return None
-            values = {**files.read_properties(Path(edit["backup"])).values, **edit["settings"]}
-            return {key: values[key] for key in (CONNECT, AUTHORIZER_URL) if values.get(key)}
-    return None
-
-
-def is_about(event: Event, process: Process | None) -> bool:
-    """After a reboot, an id and a time since the boot can both come again."""
-    return (
-        process is not None and identity(process) == event.get("process") and process.started_at() < event["time"] + 1
-    )
 
 
 def prepare(install: Install, change: Change, **details: Any) -> Event:

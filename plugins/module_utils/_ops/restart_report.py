@@ -1,18 +1,21 @@
-"""What the roll's planner needs to know of the broker on this host."""
+"""What the roll's planner and the survey need to know of the broker on this host."""
 
 from __future__ import annotations
 
 import time
+from pathlib import Path
 from typing import Iterator
 
 from .._host import files, systemd
 from .._host.broker import Broker, from_providers
 from .._host.install import Install
-from .._model.endpoints import CONNECT, ConnectString
+from .._host.journal import Event, Journal
+from .._host.processes import Process
+from .._model.endpoints import AUTHORIZER_URL, CONNECT, ConnectString
 from .._model.errors import MigrationError
 from .._model.partitions import MIN_ISR
 from .._model.roll_types import BrokerReport
-from .restart import STAGES, is_about, is_interrupted
+from .restart import STAGES, identity, is_interrupted
 from .restart_config import Change
 
 _FRESH_SECONDS = 120
@@ -26,7 +29,7 @@ def inspect(install: Install, change: Change) -> BrokerReport:
     journal, process = install.journal, broker.process
     last = journal.last(*STAGES) or {}
     stage = last.get("event")
-    is_the_journalled = is_about(last, process)
+    is_the_journalled = _is_about(last, process)
     was_started = stage == "started" and is_the_journalled
     is_ours = was_started or (stage == "stopping" and process is not None and not is_the_journalled)
     started_at = process.started_at() if process else None
@@ -48,6 +51,32 @@ def inspect(install: Install, change: Change) -> BrokerReport:
         roll=(journal.last("restarting") or {}).get("roll"),
         has_finished=stage == "started" and not last["setback"],
         stop_limit=_stop_limit(install),
+    )
+
+
+def started_with(broker: Broker, journal: Journal) -> dict[str, str] | None:
+    """The connect strings that the running process read. None if its file has changed since, unless we saw them."""
+    if broker.has_read_its_config:
+        return broker.connect_strings
+    events = journal.events()
+    for index, event in reversed(list(enumerate(events))):
+        if event["event"] == "started" and _is_about(event, broker.process):
+            if "read" in event:
+                read: dict[str, str] | None = event["read"]
+                return read
+            # Journals of the first release have it in the edit that came before, and in its backup.
+            edit = next((each for each in reversed(events[:index]) if each["event"] in ("edited", "reverted")), None)
+            if not edit or not edit["settings"].get(CONNECT) or not Path(edit.get("backup", "")).is_file():
+                return None
+            values = {**files.read_properties(Path(edit["backup"])).values, **edit["settings"]}
+            return {key: values[key] for key in (CONNECT, AUTHORIZER_URL) if values.get(key)}
+    return None
+
+
+def _is_about(event: Event, process: Process | None) -> bool:
+    """After a reboot, an id and a time since the boot can both come again."""
+    return (
+        process is not None and identity(process) == event.get("process") and process.started_at() < event["time"] + 1
     )
 
 

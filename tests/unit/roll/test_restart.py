@@ -12,7 +12,7 @@ from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._host.waiti
 from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._model.errors import MigrationError
 from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._ops import restart
 from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._ops.restart_config import Change
-from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._ops.restart_report import inspect
+from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._ops.restart_report import inspect, started_with
 
 ORIGINAL = b"# ours\r\nbroker.id=7\r\nzookeeper.connect = old1:2181,\\\r\n  old2:2181/kafka\r\nlog.dirs=/none"
 TO_DEST = Change({"zookeeper.connect": "new1:2181/kafka"})
@@ -184,22 +184,22 @@ def test_a_setting_that_later_runs_could_not_read_is_a_problem(install):
 
 
 def test_a_process_is_known_by_what_it_read_whatever_touches_its_file_later(install):
-    def started_with():
-        return restart.started_with(Broker(install), install.journal)
+    def read():
+        return started_with(Broker(install), install.journal)
 
-    assert started_with() == {"zookeeper.connect": "old1:2181,old2:2181/kafka"}
+    assert read() == {"zookeeper.connect": "old1:2181,old2:2181/kafka"}
     time.sleep(0.1)
     install.config.write_bytes(ORIGINAL)
-    assert started_with() is None
+    assert read() is None
 
     restart_with(install, TO_DEST)
     time.sleep(0.1)
     install.config.write_bytes(ORIGINAL)
-    assert started_with() == TO_DEST.settings
+    assert read() == TO_DEST.settings
 
     # As the first release journalled it.
     install.journal.record("started", process=restart.identity(install.process()), setback=None)
-    assert started_with() == TO_DEST.settings
+    assert read() == TO_DEST.settings
 
 
 def test_edits_by_others_may_not_drop_the_chroot_whatever_they_are_for(install):
