@@ -51,34 +51,32 @@ class _Servers:
         new = [endpoint for endpoint in dict.fromkeys(endpoints) if endpoint not in self.asked]
         self.asked += new
         with ThreadPoolExecutor() as pool:
-            self.replies.update({endpoint: reply for endpoint, reply in zip(new, pool.map(self._reply, new)) if reply})
+            answers = [pool.submit(four_letters.srvr, endpoint) for endpoint in new]
+        # One session at a time: on Python 3.8, threads that import kazoo from its zip file together can fail.
+        for endpoint, answer in zip(new, answers):
+            try:
+                if reply := self._reply(endpoint, answer.result()):
+                    self.replies[endpoint] = reply
+            except _TooOld:
+                raise
+            except MigrationError as error:
+                self.errors.append(error)
 
     def best_informed_first(self) -> list[Reply]:
         return [each for mode in _BEST_INFORMED_FIRST for each in self.replies.values() if each.serving["mode"] == mode]
 
-    def _reply(self, endpoint: Endpoint) -> Reply | None:
-        try:
-            serving = four_letters.srvr(endpoint)
-            if not serving or serving["mode"] == "read-only":
-                return None
-            _refuse_unless_joinable(serving)
-            with connect([endpoint]) as session:
-                session.sync()
-                if opened_by(session.id) in self._dest_ids:
-                    return None
-                config, cluster = session.get_all(["/zookeeper/config", f"{self._chroot}/cluster/id"])
-                settings, sealed = (
-                    Properties.parse(config[0] if config else b"").values,
-                    seal.is_in_acl(session, self._chroot),
-                )
-                return Reply(
-                    serving, opened_by(session.id), cluster and cluster[0], settings, session.last_zxid, sealed
-                )
-        except _TooOld:
-            raise
-        except MigrationError as error:
-            self.errors.append(error)
+    def _reply(self, endpoint: Endpoint, serving: Serving | None) -> Reply | None:
+        if not serving or serving["mode"] == "read-only":
             return None
+        _refuse_unless_joinable(serving)
+        with connect([endpoint]) as session:
+            session.sync()
+            if opened_by(session.id) in self._dest_ids:
+                return None
+            config, cluster = session.get_all(["/zookeeper/config", f"{self._chroot}/cluster/id"])
+            settings = Properties.parse(config[0] if config else b"").values
+            sealed = seal.is_in_acl(session, self._chroot)
+            return Reply(serving, opened_by(session.id), cluster and cluster[0], settings, session.last_zxid, sealed)
 
 
 def discover(
