@@ -51,15 +51,17 @@ def test_a_name_for_the_source_that_is_pointed_at_the_dests_after_phase2(lab, ki
     finish(lab)
 
 
-def test_an_alias_that_is_pointed_at_the_dests_after_phase3_hides_no_late_write(lab):
-    lab.reset(spec(brokers=1))
-    sites.point_name(lab, "zookeeper.site", lab.sources[:1])
+@pytest.mark.parametrize(("version", "behind_it"), [("3.8.6", 1), ("3.4.14", 3)])
+def test_an_alias_that_is_pointed_at_the_dests_after_phase3_hides_no_late_write(lab, version, behind_it):
+    unsealed, alone = sites.variables(seal=False), {"inventory": lab.inventory_without_source}
+    lab.reset(spec(source_version=version, kafka_version="2.8.2", brokers=1))
+    sites.point_name(lab, "zookeeper.site", lab.sources[:behind_it])
     sites.restart_brokers_with(lab, ["zookeeper.site:2181/kafka"])
-    scenario.succeed(lab, "phase1,phase2,phase3", *sites.variables(seal=False))
+    scenario.succeed(lab, "phase1,phase2,phase3", *unsealed, **alone)
     sites.point_name(lab, "zookeeper.site", lab.dests)
     lab.client.put_znodes(lab.sources[0], {"/kafka/late": ""})
 
-    assert "/kafka/late was created" in scenario.refuse(lab, "verify", *sites.variables(seal=False))
+    assert "/kafka/late was created" in scenario.refuse(lab, "verify", *unsealed, **alone)
 
 
 def test_brokers_that_run_beside_the_source_and_call_it_localhost(lab):

@@ -22,9 +22,8 @@ def server_lines(serving: Mapping[Endpoint, Serving], named: Iterable[Endpoint])
     """Ask each server that the brokers name. An observer that misses a voter is stranded once that one leads."""
     lines: dict[str, str] = {}
     voters, followers = set(), None
-    # By address: the brokers' name for a server may be an alias, which is later pointed elsewhere.
     for endpoint in (endpoint for endpoint in named if not endpoint.is_local):
-        for asked in _each_address(endpoint):
+        for asked in _servers_behind(endpoint):
             settings, answer = four_letters.conf(asked), endpoint in serving and four_letters.srvr(asked)
             if not answer or not settings.keys() >= set(_IDENTITY):
                 raise MigrationError(
@@ -55,10 +54,10 @@ def check(members: Mapping[int, Member], ids_and_modes: Mapping[Endpoint, tuple[
             raise MigrationError(f"{endpoint} has the id {own}, which its server lines do not give it. {_FIX}")
 
 
-def _each_address(endpoint: Endpoint) -> list[Endpoint]:
-    """Those of the IP version that Java prefers. Debian's address for a host's own name means nothing elsewhere."""
+def _servers_behind(endpoint: Endpoint) -> list[Endpoint]:
+    """A name that is not the host's own may be an alias, and later lead elsewhere. Its addresses stand in for it."""
     addresses = network.resolve(endpoint.host)
-    if network.is_loopback(addresses[0]):
+    if network.is_loopback(addresses[0]) or network.name_of(addresses[0]) == endpoint.host.lower():
         return [endpoint]
     preferred = network.ip_version(addresses[0])
     return [Endpoint(each, endpoint.port) for each in addresses if network.ip_version(each) == preferred]

@@ -23,6 +23,12 @@ def resolve(host: str) -> list[str]:
     return sorted({str(answer[4][0]).partition("%")[0] for answer in answers}, key=lambda a: (ip_version(a), a))
 
 
+def name_of(address: str) -> str | None:
+    with suppress(OSError):
+        return socket.gethostbyaddr(address)[0].lower()
+    return None
+
+
 def addresses_of(endpoints: Iterable[Endpoint]) -> list[str]:
     """Each as address:port, leaving out names that do not resolve."""
     found = []
