@@ -7,6 +7,7 @@ import scenario
 import sites
 from lab import Host, configs, containers, in_parallel, wait_until
 from matrix.migration import spec
+from sabotage import reject
 
 
 def move_brokers(lab):
@@ -47,6 +48,12 @@ def test_a_name_for_the_source_that_is_pointed_at_the_dests_after_phase2(lab, ki
     before = scenario.pids(lab.brokers)
     assert "now leads to the dest" in scenario.refuse(lab, "rollback")
     assert scenario.pids(lab.brokers) == before
+    hidden = [
+        (program, f"OUTPUT -p tcp -d {s.name} -j REJECT") for program in ("iptables", "ip6tables") for s in lab.sources
+    ]
+    reject(lab.brokers[0], *hidden)
+    assert "no server of the source answers at its own name" in scenario.refuse(lab, "phase3")
+    reject(lab.brokers[0], *hidden, verb="-D")
 
     finish(lab)
 

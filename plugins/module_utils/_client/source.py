@@ -72,7 +72,10 @@ class _Servers:
         with connect([endpoint]) as session:
             session.sync()
             if opened_by(session.id) in self._dest_ids:
-                return None
+                raise MigrationError(
+                    f"{endpoint} now leads to the dest, and no server of the source answers at its own name. Start "
+                    "them, or open their client ports to the brokers and the dests."
+                )
             config, cluster = session.get_all(["/zookeeper/config", f"{self._chroot}/cluster/id"])
             settings = Properties.parse(config[0] if config else b"").values
             sealed = seal.is_in_acl(session, self._chroot)
