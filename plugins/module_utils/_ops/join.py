@@ -15,6 +15,7 @@ from .._model import settlement, zoo_cfg
 from .._model.errors import MigrationError
 from .._model.facts import Joined
 from .._model.properties import ENCODING
+from . import log_findings
 from .result import Result
 
 
@@ -44,6 +45,9 @@ def configure(dest: Dest, joined: Joined, *, afresh: bool, check_mode: bool) -> 
         if must_stop:
             dest.install.remember()
             dest.stop()
+        if was_observer and afresh and joined["route"]:
+            # Its logs are about to go, with what they show since the last survey.
+            log_findings.update(dest, joined["route"], adoption["time"], is_promoted=False, check_mode=False)
         aside = {} if is_replica else _empty(dest, adoption["data"] if not last else {})
         dest.journal.record("configured", joined=joined, settings=settings, data=aside)
         if must_stop:
