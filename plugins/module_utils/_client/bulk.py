@@ -16,7 +16,7 @@ WORTHWHILE = 1000
 _PATHS_PER_REQUEST = 500
 _MOST_AT_ONCE = 4 * _PATHS_PER_REQUEST
 # The server builds the replies in its heap, however large they are.
-BYTES_AT_ONCE = 4 << 20
+_BYTES_AT_ONCE = 4 << 20
 _FIRST_AT_ONCE = 4
 
 _GET_DATA = 4
@@ -94,7 +94,7 @@ def data_of(session: Session, paths: Sequence[str]) -> Iterator[bytes | None]:
         found = [node[0] if node else None for node in nodes]
         yield from found
         largest = max(largest, *(len(data or b"") for data in found))
-        done, count = done + len(some), max(1, min(_MOST_AT_ONCE, 4 * count, BYTES_AT_ONCE // largest))
+        done, count = done + len(some), max(1, min(_MOST_AT_ONCE, 4 * count, _BYTES_AT_ONCE // largest))
 
 
 def within_limit(paths: Sequence[str], sizes: Iterable[int]) -> Iterator[list[str]]:
@@ -102,7 +102,7 @@ def within_limit(paths: Sequence[str], sizes: Iterable[int]) -> Iterator[list[st
     part: list[str] = []
     total = 0
     for path, size in zip(paths, sizes):
-        if part and total + size > BYTES_AT_ONCE:
+        if part and total + size > _BYTES_AT_ONCE:
             yield part
             part, total = [], 0
         part.append(path)

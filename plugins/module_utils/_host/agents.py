@@ -6,7 +6,7 @@ import os
 import re
 from contextlib import suppress
 from pathlib import Path
-from typing import Iterable, Iterator
+from typing import Iterable, Iterator, Mapping
 
 from . import processes, systemd
 
@@ -38,11 +38,14 @@ def active() -> list[str]:
 
 def named_in(commands: Iterable[str]) -> list[str]:
     text = newest = "\n".join(commands)
+    installed = {
+        name: Path(place, name) for place in _SEARCH_PATH[::-1] if os.path.isdir(place) for name in os.listdir(place)
+    }
     followed: set[str] = set()
     for _ in range(_WRAPPERS_DEEP):
         words = set(re.findall(r"[\w/][\w./+-]*", newest)) - followed
         followed |= words
-        newest = "\n".join(map(_code_in, _shell_scripts(words)))
+        newest = "\n".join(map(_code_in, _shell_scripts(words, installed)))
         text += "\n" + newest
     return [name for name, pattern in _AGENTS.items() if pattern.search(text)]
 
@@ -63,10 +66,7 @@ def _timers() -> list[str]:
     return [*(timer["Id"] for timer in timers), *(command for unit in services for command in unit.values())]
 
 
-def _shell_scripts(words: Iterable[str]) -> Iterator[Path]:
-    installed = {
-        name: Path(place, name) for place in _SEARCH_PATH[::-1] if os.path.isdir(place) for name in os.listdir(place)
-    }
+def _shell_scripts(words: Iterable[str], installed: Mapping[str, Path]) -> Iterator[Path]:
     for path in filter(None, (Path(word) if word.startswith("/") else installed.get(word) for word in words)):
         with suppress(OSError):
             # The size also rules out the files in /proc, reading some of which takes or blocks.

@@ -75,9 +75,9 @@ def _revert(dest: Dest, config: DestConfig, adoption: Event) -> None:
     elif sessions := four_letters.cons(dest.local_endpoint):
         clients = ", ".join(sorted({connection["address"] for connection in sessions.values()}))
         raise MigrationError(f"Clients still use this observer, from {clients}. Point them at the source first.")
-    # Started half-way, it would replicate the source on top of the data that is being put back.
     dest.refuse_if_unseen()
     dest.install.remember()
+    # Started half-way, it would replicate the source on top of the data that is being put back.
     dest.hide_myid()
     dest.stop()
     if enabled := config.last("enabled"):
