@@ -7,11 +7,15 @@ THEN_DOWN := trap '$(LAB) down' EXIT; trap 'exit 130' INT TERM;
 # molecule and ansible-lint look for Ansible's commands on the path.
 export PATH := $(BIN):$(PATH)
 
-.PHONY: test lint unit molecule faults short-faults matrix awx-test bench roll-test roll-bench demo lab-up lab-down
+.PHONY: test quick lint unit molecule faults short-faults matrix awx-test bench roll-test roll-bench demo lab-up lab-down
 # A machine has one lab.
 .NOTPARALLEL:
 
 test: lint unit molecule short-faults
+
+# The linters take one core, and the tests that need no server the other.
+quick: $(VENV)
+	$(BIN)/pytest --quiet tests/unit & $(MAKE) --no-print-directory lint; linted=$$?; wait $$! && exit $$linted
 
 lint: $(VENV)
 	$(BIN)/ruff check

@@ -1,5 +1,5 @@
 ---
-# Each tag runs its own tasks. Every run begins with a survey, and ends with the status.
+# Each tag has a role of its name. Every run begins with a survey, and ends with the status.
 # Every play names its strategy: under any other, run_once and so "one at a time" would not hold.
 - name: Check the request
   hosts: all:localhost
@@ -7,8 +7,10 @@
   gather_facts: false
   any_errors_fatal: true
   tasks:
-    - name: Check
-      ansible.builtin.import_role: {name: kafka_ops.zk_migration.survey, tasks_from: request}
+    - name: Check the tags, groups and variables
+      kafka_ops.zk_migration.migration_step: {call: run.check_request}
+      run_once: true
+      delegate_to: localhost
       tags: always
 
 - name: Survey the dests
@@ -17,17 +19,24 @@
   gather_facts: false
   any_errors_fatal: true
   tasks:
-    - name: Take the lock
-      ansible.builtin.import_role: {name: kafka_ops.zk_migration.survey, tasks_from: lock}
+    - name: Make sure that no other run is at work
+      kafka_ops.zk_migration.migration_step: {call: run.take_lock}
       tags: &changing [never, phase1, phase2, phase3, rollback, cleanup]
+
     - name: Settle any open cutover
-      ansible.builtin.import_role: {name: kafka_ops.zk_migration.cutover, tasks_from: settle}
+      ansible.builtin.import_role: {name: kafka_ops.zk_migration.common, tasks_from: settle}
       tags: *changing
+
     - name: Survey the dests
-      ansible.builtin.import_role: {name: kafka_ops.zk_migration.survey, tasks_from: dests}
+      kafka_ops.zk_migration.migration_step: {call: survey.dest}
+      register: _zk_migration
       tags: always
-    - name: Read the source's config
-      ansible.builtin.import_role: {name: kafka_ops.zk_migration.survey, tasks_from: source}
+
+    - name: Read the source's config, if its hosts are in the inventory
+      kafka_ops.zk_migration.migration_step: {call: survey.source}
+      loop: "{{ _zk_migration.source_hosts }}"
+      delegate_to: "{{ item | default(inventory_hostname) }}"
+      run_once: true
       tags: [never, preflight, phase1]
 
 - name: Survey the brokers
@@ -35,46 +44,41 @@
   strategy: linear
   gather_facts: false
   any_errors_fatal: true
+  roles: [kafka_ops.zk_migration.common]
   tasks:
     - name: Survey the brokers
-      ansible.builtin.import_role: {name: kafka_ops.zk_migration.survey, tasks_from: brokers}
+      kafka_ops.zk_migration.migration_step: {call: survey.broker}
       tags: always
+
+    - name: Read the brokers' journals
+      kafka_ops.zk_migration.migration_step: {call: report.read_journal, role: broker}
+      tags: [never, report]
 
 - name: Before the brokers move
   hosts: *dests
   strategy: linear
   gather_facts: false
   any_errors_fatal: true
-  tasks:
-    - name: "Preflight: find all that stands in the way"
-      ansible.builtin.import_role: {name: kafka_ops.zk_migration.survey, tasks_from: preflight}
-      tags: [never, preflight]
-    - name: "Phase 1: the dests join the source as observers"
-      ansible.builtin.import_role: {name: kafka_ops.zk_migration.observers, rolespec_validate: false}
-      tags: [never, phase1]
-    - name: "Phase 2: the dests must be fit for the brokers"
-      ansible.builtin.import_role: {name: kafka_ops.zk_migration.observers, tasks_from: ready}
-      tags: [never, phase2]
-    - name: "Rollback: there must be a way back"
-      ansible.builtin.import_role: {name: kafka_ops.zk_migration.observers, tasks_from: reversible}
-      tags: [never, rollback]
+  roles:
+    - kafka_ops.zk_migration.common
+    - {role: kafka_ops.zk_migration.preflight, tags: [never, preflight], _zk_migration_goal: preflight}
+    - {role: kafka_ops.zk_migration.phase1, tags: [never, phase1]}
+    - {role: kafka_ops.zk_migration.phase2, tags: [never, phase2]}
+    - {role: kafka_ops.zk_migration.rollback, tags: [never, rollback]}
 
 - name: Restart the brokers onto the dests, or back onto the source
   ansible.builtin.import_playbook: rolling_restart.yml
   tags: [never, phase2, rollback]
-  vars:
-    _zk_migration_roll: >-
-      {{ hostvars[groups[zk_migration_dest_group | default('zk_dest')][0]]._zk_migration.roll
-         | combine({'run_id': _zk_migration_run.id}) }}
 
 - name: Survey the brokers again
   hosts: *brokers
   strategy: linear
   gather_facts: false
   any_errors_fatal: true
+  roles: [kafka_ops.zk_migration.common]
   tasks:
     - name: Survey the brokers
-      ansible.builtin.import_role: {name: kafka_ops.zk_migration.survey, tasks_from: brokers}
+      kafka_ops.zk_migration.migration_step: {call: survey.broker}
       tags: [never, phase2, rollback]
 
 - name: Finish
@@ -82,22 +86,14 @@
   strategy: linear
   gather_facts: false
   any_errors_fatal: true
-  tasks:
-    - name: "Phase 3: the dests become an ensemble of their own"
-      ansible.builtin.import_role: {name: kafka_ops.zk_migration.cutover, rolespec_validate: false}
-      tags: [never, phase3]
-    - name: Verify
-      ansible.builtin.import_role: {name: kafka_ops.zk_migration.verify, rolespec_validate: false}
-      tags: [never, verify, cleanup]
-    - name: Clean up
-      ansible.builtin.import_role: {name: kafka_ops.zk_migration.cleanup, rolespec_validate: false}
-      tags: [never, cleanup]
-    - name: "Rollback: the dests become what they were"
-      ansible.builtin.import_role: {name: kafka_ops.zk_migration.observers, tasks_from: restore}
+  pre_tasks:
+    - name: Make the dests what they were
+      ansible.builtin.import_role: {name: kafka_ops.zk_migration.rollback, tasks_from: restore}
       tags: [never, rollback]
-    - name: Report
-      ansible.builtin.import_role: {name: kafka_ops.zk_migration.report, rolespec_validate: false}
-      tags: [never, report]
-    - name: Status
-      ansible.builtin.import_role: {name: kafka_ops.zk_migration.survey, tasks_from: status}
-      tags: [always, status]
+  roles:
+    - kafka_ops.zk_migration.common
+    - {role: kafka_ops.zk_migration.phase3, tags: [never, phase3]}
+    - {role: kafka_ops.zk_migration.verify, tags: [never, verify, cleanup]}
+    - {role: kafka_ops.zk_migration.cleanup, tags: [never, cleanup]}
+    - {role: kafka_ops.zk_migration.report, tags: [never, report]}
+    - {role: kafka_ops.zk_migration.status, tags: [always, status]}

@@ -152,8 +152,12 @@ def assert_fenced(lab):
 
 
 def run_module(lab, host, name, *arguments, **options):
+    return start_module(lab, host, name, *arguments, **options).result()
+
+
+def start_module(lab, host, name, *arguments, **options):
     """One of the collection's modules by itself, in a playbook of one task."""
     playbook = lab.inventory.with_name("one-task.yml")
     play = {"hosts": host.name, "gather_facts": False, "tasks": [{f"kafka_ops.zk_migration.{name}": options}]}
     playbook.write_text(json.dumps([play]))
-    return lab.playbook(*arguments, playbook=playbook)
+    return lab.start_playbook(*arguments, playbook=playbook)

@@ -2,42 +2,34 @@
 
 from __future__ import annotations
 
-import json
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
-from ansible.errors import AnsibleActionFail
-
-from ..plugin_utils._remote import KazooAction
-
-
-class ActionModule(KazooAction):
-    def perform(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
-        host = task_vars["inventory_hostname"]
-        if settings := args.pop("settings", None):
-            if not isinstance(settings, dict):
-                raise AnsibleActionFail("The settings must be a dictionary, such as {num.io.threads: 16}.")
-            # As one string: no_log on a dictionary would blot every "1" and "true" out of the result.
-            args["settings_json"] = json.dumps({key: _spelt(value) for key, value in settings.items()})
-        if args.get("step") == "stop" and (clearance := args.get("clearance")) is not None:
-            if host not in clearance.get("hosts", ()):
-                raise AnsibleActionFail(f"The clearance is not for {host}. Get one from kafka_roll_monitor.")
-            if host in clearance["adopted"]:
-                args["step"] = "adopt"
-            args["clearance"] = {
-                "roll": clearance["roll"],
-                "excused": clearance["excused"],
-                "was_down": host in clearance["excused_down"],
-            }
-        return self.call_module(args, task_vars)
-
-    def luggage(self, task_vars: dict[str, Any]) -> dict[str, Any]:
-        return super().luggage(task_vars) if self._task.args.get("departure") else {}
+from ..module_utils._core.errors import MigrationError
+from ..module_utils._roll import steps
+from ..module_utils._run.run import Result, Run
+from ..module_utils._run.settings import Settings
+from ..modules.kafka_rolling_restart import DOCUMENTATION
+from ..plugin_utils._action import StepAction
 
 
-def _spelt(value: object) -> str | None:
-    """A YAML value as Kafka wants it written."""
-    if isinstance(value, bool):
-        return str(value).lower()
-    if isinstance(value, list):
-        return ",".join(map(str, value))
-    return None if value is None else str(value).strip()
+class ActionModule(StepAction):
+    def step(self, run: Run, task_vars: dict[str, Any]) -> Result:
+        options = self.options(DOCUMENTATION)
+        is_restart, revert = options.pop("step") == "restart", options.pop("revert")
+        if is_restart and len(run.play_hosts) > 1 and not self._task.run_once:
+            raise MigrationError("This play would restart several brokers at once. Give it serial: 1.")
+        # Each other option stands for the playbook's variable of the same name.
+        values = {**run.settings.with_secrets(), "roll_edit_tasks": None, "roll_revert": revert}
+        for name in options.keys() & self._task.args.keys():
+            [variable] = {name, f"broker_{name}", f"roll_{name}"} & values.keys()
+            values[variable] = options[name]
+        with TemporaryDirectory() as notes:
+            groups = {run.settings.broker_group: [run.host]}
+            run = replace(run, settings=Settings(values), notes=Path(notes), groups=groups)
+            steps.inspect(run)
+            if isinstance(broker := run.own(steps.REPORTS), str):
+                raise MigrationError(broker)
+            return {"broker": vars(broker), "changed": is_restart and steps.restart_alone(run)}

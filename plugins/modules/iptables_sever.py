@@ -18,7 +18,6 @@ description:
   - The rules do not outlast a reboot.
 extends_documentation_fragment:
   - kafka_ops.zk_migration._options
-  - kafka_ops.zk_migration._options.run_id
 options:
   state:
     description: Whether the links are cut.
@@ -63,12 +62,11 @@ from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._entry import RUN_ID, run_module
-from ..module_utils._host import firewall
-from ..module_utils._model.fence import FENCE
+from ..module_utils._cutover import firewall
+from ..module_utils._cutover.fence import FENCE
+from ..module_utils._run.on_host import run_module
 
 ARGUMENT_SPEC: dict[str, Any] = {
-    **RUN_ID,
     "state": {"type": "str", "choices": ["severed", "restored"], "default": "severed"},
     "source_hosts": {"type": "list", "elements": "str"},
     "source_ports": {"type": "list", "elements": "int", "default": [2181, 2888, 3888]},
@@ -77,17 +75,10 @@ ARGUMENT_SPEC: dict[str, Any] = {
 
 
 def sever(module: AnsibleModule) -> dict[str, Any]:
-    params = module.params
-    if params["state"] == "restored":
-        changed = firewall.has(FENCE)
-        if changed and not module.check_mode:
-            firewall.take_down(FENCE)
-        return {"changed": changed}
-    rules = firewall.fence_rules(params["source_hosts"], params["source_ports"], params["own_ports"])
-    changed = not firewall.stands(rules)
-    if changed and not module.check_mode:
-        firewall.put_up(rules)
-    return {"changed": changed, "rules": [rule for chain in rules.values() for rule in chain.rules]}
+    options = dict(module.params)
+    if options.pop("state") == "restored":
+        return {"changed": firewall.take_down(FENCE, check_mode=module.check_mode)}
+    return firewall.ensure_fence(**options, check_mode=module.check_mode)
 
 
 def main() -> None:

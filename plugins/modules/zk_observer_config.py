@@ -3,8 +3,6 @@
 # GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
 # SPDX-License-Identifier: GPL-3.0-or-later
 
-from __future__ import annotations
-
 DOCUMENTATION = r"""
 module: zk_observer_config
 short_description: Make a ZooKeeper server an observer of another ensemble, a voter, or what it was
@@ -20,10 +18,7 @@ description:
   - A host that has been made a voter is refused. So is a member of the source, or of any ensemble that has clients.
 extends_documentation_fragment:
   - kafka_ops.zk_migration._options
-  - kafka_ops.zk_migration._options.install
-  - kafka_ops.zk_migration._options.access
-  - kafka_ops.zk_migration._options.run_id
-  - kafka_ops.zk_migration._options.resume
+  - kafka_ops.zk_migration._options.zookeeper
 options:
   state:
     description:
@@ -70,9 +65,6 @@ options:
   session_timeout_ms:
     description: Makes an observer grant no shorter session than this.
     type: int
-  route:
-    description: What the roles journal of the whole migration, for a later run to read.
-    type: dict
   dest_servers:
     description: Every member of the new ensemble, this host included, for V(participant).
     type: list
@@ -96,6 +88,22 @@ options:
     description: Seconds to wait for the server to start, and for an observer to serve.
     type: int
     default: 180
+  state_dir:
+    description: Where this host keeps its journal and backups.
+    type: str
+    default: /var/lib/zk_migration
+  config:
+    description: The path of the server's config. By default the one that it runs with, or the one in a usual place.
+    type: str
+  service:
+    description: The systemd unit or SysV script that runs the server. Discovered by default.
+    type: str
+  start_command:
+    description: A shell command that starts the server and returns, in place of O(service).
+    type: str
+  stop_command:
+    description: A shell command that stops the server, in place of O(service).
+    type: str
 """
 
 EXAMPLES = r"""
@@ -118,83 +126,3 @@ restart_seconds:
   returned: with O(time_restart), outside check mode
   type: float
 """
-
-import time
-from typing import Any
-
-from ansible.module_utils.basic import AnsibleModule
-
-from ..module_utils._entry import ACCESS, INSTALL, RESUME, RUN_ID, run_module
-from ..module_utils._host.dest import Dest
-from ..module_utils._host.install import ZOOKEEPER, Install
-from ..module_utils._model.ensemble import DEFAULT_ELECTION_PORT, DEFAULT_QUORUM_PORT
-from ..module_utils._model.facts import Joined
-from ..module_utils._model.zoo_cfg import Observing
-from ..module_utils._ops import join, leave
-
-SERVER: dict[str, Any] = {
-    "id": {"type": "int", "required": True},
-    "host": {"type": "str", "required": True},
-    "quorum_port": {"type": "int", "default": DEFAULT_QUORUM_PORT},
-    "election_port": {"type": "int", "default": DEFAULT_ELECTION_PORT},
-}
-ARGUMENT_SPEC: dict[str, Any] = {
-    **INSTALL,
-    **ACCESS,
-    **RUN_ID,
-    **RESUME,
-    "state": {"type": "str", "choices": ["observer", "participant", "original"], "default": "observer"},
-    "server": {"type": "dict", "options": SERVER},
-    "source_servers": {"type": "list", "elements": "dict", "options": SERVER},
-    "source_groups": {"type": "dict", "default": {}},
-    "source_version": {"type": "str", "default": "0"},
-    "session_timeout_ms": {"type": "int"},
-    "route": {"type": "dict"},
-    "dest_servers": {"type": "list", "elements": "dict", "options": SERVER},
-    "start": {"type": "bool", "default": True},
-    "afresh": {"type": "bool", "default": False},
-    "time_restart": {"type": "bool", "default": False},
-    "timeout": {"type": "int", "default": 180},
-}
-
-
-def configure(module: AnsibleModule) -> dict[str, Any]:
-    params, check_mode = module.params, module.check_mode
-    dest = Dest(Install.discover(ZOOKEEPER, params))
-    if params["state"] == "original":
-        return leave.restore(dest, start=params["start"], timeout=params["timeout"], check_mode=check_mode)._asdict()
-    if params["state"] == "participant":
-        change = leave.make_participant(dest, params["dest_servers"], check_mode=check_mode)
-    else:
-        observing = Observing(
-            server=params["server"],
-            source_servers=params["source_servers"],
-            source_version=params["source_version"],
-            session_timeout_ms=params["session_timeout_ms"],
-        )
-        if params["source_groups"]:
-            observing["source_groups"] = {key: str(value) for key, value in params["source_groups"].items()}
-        joined, afresh = Joined(observing=observing, route=params["route"]), params["afresh"] and not params["resume"]
-        change = join.configure(dest, joined, afresh=afresh, check_mode=check_mode)
-    must_start = params["start"] and not dest.install.process()
-    result = {**change._asdict(), "changed": change.changed or must_start or params["time_restart"]}
-    if params["start"] and not check_mode:
-        dest.start(params["timeout"])
-        if params["state"] == "observer":
-            since = params["resume"].get("since", time.time())
-            join.await_observer(dest, since, params["timeout"], changed=result["changed"])
-            if params["time_restart"]:
-                result["restart_seconds"] = join.time_restart(dest, params["timeout"])
-    return result
-
-
-def main() -> None:
-    needed = [
-        ("state", "observer", ("server", "source_servers")),
-        ("state", "participant", ("dest_servers",)),
-    ]
-    run_module(configure, ARGUMENT_SPEC, required_if=needed)
-
-
-if __name__ == "__main__":
-    main()

@@ -106,11 +106,11 @@ from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._entry import run_module
-from ..module_utils._model.errors import MigrationError
-from ..module_utils._model.subtree import Subtree
-from ..module_utils._model.zxid import to_hex
-from ..module_utils._txnlog.store import Store
+from ..module_utils._core.errors import MigrationError
+from ..module_utils._core.zxid import to_hex
+from ..module_utils._run.on_host import run_module
+from ..module_utils._zookeeper.subtree import Subtree
+from ..module_utils._zookeeper.txnlog.store import Store
 
 MAX_COUNT = 100_000
 ARGUMENT_SPEC = {
@@ -145,7 +145,7 @@ def read_tail(module: AnsibleModule) -> dict[str, Any]:
         raise MigrationError(f"count must be from 0 to {MAX_COUNT}, not {options['count']}.")
     subtree = parse_subtree(options["subtree"])
     store = open_store(options["data_dir"], options["data_log_dir"])
-    if not options["data_log_dir"] and not store.has_logs():
+    if not options["data_log_dir"] and store.first_logged_zxid() is None:
         module.warn(f"{store.directories[0]} holds no log. If zoo.cfg sets dataLogDir, set data_log_dir to it.")
     # The zxid is read last, so that on a running server no transaction is newer than it.
     transactions = [

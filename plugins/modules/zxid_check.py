@@ -3,8 +3,6 @@
 # GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
 # SPDX-License-Identifier: GPL-3.0-or-later
 
-from __future__ import annotations
-
 DOCUMENTATION = r"""
 module: zxid_check
 short_description: Check that every dest has caught up with the source on Kafka's subtree
@@ -18,11 +16,22 @@ description:
   - It runs on any one host that reaches all their client ports, and only reads.
 extends_documentation_fragment:
   - kafka_ops.zk_migration._options
-  - kafka_ops.zk_migration._options.both_ensembles
-  - kafka_ops.zk_migration._options.kazoo
-  - kafka_ops.zk_migration._options.run_id
-  - kafka_ops.zk_migration._options.resume
+  - kafka_ops.zk_migration._options.zookeeper
 options:
+  source:
+    description: The source's servers, as C(host:port). The first that answers is used.
+    type: list
+    elements: str
+    required: true
+  dests:
+    description: The dest's servers, as C(host:port).
+    type: list
+    elements: str
+    required: true
+  chroot:
+    description: Kafka's chroot. With none, its subtree is the znodes that it keeps at the root.
+    type: str
+    default: ""
   mark:
     description: A zxid of the source, which every one of O(logged) must have reached.
     type: str
@@ -50,43 +59,3 @@ znodes:
   returned: success
   type: int
 """
-
-from typing import Any
-
-from ansible.module_utils.basic import AnsibleModule
-
-from ..module_utils._entry import BOTH_ENSEMBLES, KAZOO, RESUME, RUN_ID, run_module
-from ..module_utils._model.endpoints import parse_all
-from ..module_utils._model.subtree import Subtree
-from ..module_utils._ops import gate
-
-ARGUMENT_SPEC: dict[str, Any] = {
-    **KAZOO,
-    **RUN_ID,
-    **RESUME,
-    **BOTH_ENSEMBLES,
-    "mark": {"type": "str"},
-    "logged": {"type": "dict"},
-    "dest_ids": {"type": "list", "elements": "int"},
-}
-
-
-def check(module: AnsibleModule) -> dict[str, Any]:
-    params = module.params
-    if params["mark"]:
-        gate.check_logs(params["logged"], params["mark"])
-    source, dests = parse_all(params["source"]), parse_all(params["dests"])
-    subtree = Subtree.of_kafka(params["chroot"])
-    znodes = gate.check_copies(source, dests, subtree, params["dest_ids"], params["resume"]).znodes
-    return {
-        "znodes": znodes,
-        "summary": f"{znodes} znodes on each of {len(dests)} dests equal the source's.",
-    }
-
-
-def main() -> None:
-    run_module(check, ARGUMENT_SPEC, required_together=[("mark", "logged")])
-
-
-if __name__ == "__main__":
-    main()

@@ -1,55 +1,69 @@
-"""The user's variables for TLS and logins, gathered on the controller."""
+"""What travels with a call that talks to ZooKeeper: the user's credentials, and the controller's copy of kazoo."""
 
 from __future__ import annotations
 
+import importlib.util
 import os
+from dataclasses import fields
 from pathlib import Path
-from typing import Any, Callable
+from typing import Any, Mapping
 
+from ansible import constants
 from ansible.errors import AnsibleActionFail
-from ansible.module_utils.parsing.convert_bool import boolean
 
-from ..module_utils._host.access import Access
+from ..module_utils._core import versions
+from ..module_utils._core.archive import zipped
+from ..module_utils._run.settings import PREFIX, Settings
+from ..module_utils._zookeeper.access import Access
 
 _NEEDS = (
-    ("zk_migration_tls_cert_file", "zk_migration_tls_ca_file"),
-    ("zk_migration_tls_key_file", "zk_migration_tls_cert_file"),
-    ("zk_migration_sasl_user", "zk_migration_sasl_password"),
-    ("zk_migration_sasl_password", "zk_migration_sasl_user"),
+    ("tls_cert_file", "tls_ca_file"),
+    ("tls_key_file", "tls_cert_file"),
+    ("sasl_user", "sasl_password"),
+    ("sasl_password", "sasl_user"),
 )
+_INSTALL = "Run, in Ansible's Python: pip install 'kazoo[sasl]>=2.11'"
+_OLDEST_KAZOO = (2, 11)
 
 
-def gather(variable: Callable[[str], Any], loader: Any) -> Access:
-    def text(name: str) -> str:
-        value = variable(name)
-        return "" if value is None else str(value)
-
-    def pem(name: str) -> str:
-        if not text(name):
-            return ""
-        path = os.path.abspath(os.path.expanduser(text(name)))
-        if not os.path.isfile(path):
-            # The value stays out of the message: it may be the key itself.
-            raise AnsibleActionFail(f"{name} is not the path of a file on the controller. Correct it.")
-        # The loader opens a file that is in a vault.
-        opened = loader.get_real_file(path)
-        try:
-            return Path(opened).read_text("ascii", errors="ignore")
-        finally:
-            loader.cleanup_tmp_file(opened)
-
-    for given, needed in _NEEDS:
-        if text(given) and not text(needed):
-            raise AnsibleActionFail(f"{given} needs {needed} too. Set it.")
-    if text("zk_migration_digest") and ":" not in text("zk_migration_digest"):
+def gather(settings: Settings, loader: Any) -> tuple[Access, str]:
+    given = settings.with_secrets()
+    for name, needed in _NEEDS:
+        if given[name] and not given[needed]:
+            raise AnsibleActionFail(f"{PREFIX}{name} needs {PREFIX}{needed} too. Set it.")
+    if given["digest"] and ":" not in given["digest"]:
         raise AnsibleActionFail("Write zk_migration_digest as user:password.")
-    return Access(
-        tls_ca=pem("zk_migration_tls_ca_file"),
-        tls_cert=pem("zk_migration_tls_cert_file"),
-        tls_key=pem("zk_migration_tls_key_file"),
-        tls_key_password=text("zk_migration_tls_key_password"),
-        tls_check_names=boolean(text("zk_migration_tls_check_names") or True),
-        sasl_user=text("zk_migration_sasl_user"),
-        sasl_password=text("zk_migration_sasl_password"),
-        digest=text("zk_migration_digest"),
-    )
+    # Each field has the variable of its name, or the content of the file that such a variable names.
+    values = {**given, **{name: _pem(f"{name}_file", given, loader) for name in ("tls_ca", "tls_cert", "tls_key")}}
+    access = Access(**{each.name: values[each.name] for each in fields(Access)})
+    if constants.DEFAULT_KEEP_REMOTE_FILES and (access.tls_cert or access.sasl_password or access.digest):
+        raise AnsibleActionFail("ANSIBLE_KEEP_REMOTE_FILES would leave keys and passwords on the hosts. Unset it.")
+    return access, _kazoo_zip(with_sasl=bool(access.sasl_user))
+
+
+def _pem(name: str, given: Mapping[str, Any], loader: Any) -> str:
+    if not given[name]:
+        return ""
+    if not os.path.isfile(given[name]):
+        # The value stays out of the message: it may be the key itself.
+        raise AnsibleActionFail(f"{PREFIX}{name} is not the path of a file on the controller. Correct it.")
+    # The loader opens a file that is in a vault.
+    opened = loader.get_real_file(os.path.abspath(given[name]))
+    try:
+        return Path(opened).read_text("ascii", errors="ignore")
+    finally:
+        loader.cleanup_tmp_file(opened)
+
+
+def _kazoo_zip(*, with_sasl: bool) -> str:
+    roots = list(map(_package, ("kazoo", "puresasl") if with_sasl else ("kazoo",)))
+    if versions.parse(version := importlib.import_module("kazoo.version").__version__) < _OLDEST_KAZOO:
+        raise AnsibleActionFail(f"The controller has kazoo {version}, which is too old. {_INSTALL}")
+    return zipped({root.name: root for root in roots})
+
+
+def _package(name: str) -> Path:
+    spec = importlib.util.find_spec(name)
+    if spec is None or spec.origin is None:
+        raise AnsibleActionFail(f"The controller lacks {name}. {_INSTALL}")
+    return Path(spec.origin).parent

@@ -9,26 +9,26 @@ from typing import Callable
 
 from ansible.utils.display import Display
 
-from ..module_utils._host.run_lock import LEASE_SECONDS
-from . import _run_id
+from ..module_utils._run.lock import LEASE_SECONDS, renewal
+from ..module_utils._run.run_id import has_died_here
 
 _INTERVAL_SECONDS = LEASE_SECONDS / 4
 _LOOK_SECONDS = 0.5
 
 
-def keep_up(run_id: str, renew: Callable[[], object]) -> None:
-    """Call `renew` every few seconds, in a process that outlives this task and ends with the playbook."""
+def keep_up(run_in_shell: Callable[[str], object], run_id: str) -> None:
+    """Renew it every few seconds, in a process that outlives this task and ends with the playbook."""
     if os.fork():
         return
     try:
         _let_go_of_ansible()
         renewed = time.monotonic()
-        while not _run_id.has_died_here(run_id):
+        while not has_died_here(run_id):
             if time.monotonic() - renewed > _INTERVAL_SECONDS:
                 renewed = time.monotonic()
                 # The host may be back for the next one.
                 with suppress(Exception):
-                    renew()
+                    run_in_shell(renewal(run_id))
             time.sleep(_LOOK_SECONDS)
     finally:
         os._exit(0)

@@ -13,22 +13,22 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._client.roll_metadata import Metadata
-from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._client.session import connect
-from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._model import roll_batches
-from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._model.endpoints import ConnectString
-from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._model.partitions import Partition
-from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._model.roll_plan import make_plan
-from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._ops.roll_planning import read_cluster
-from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._ops.roll_store import Store
-from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._ops.roll_waits import Batch
+from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._core.endpoints import ConnectString
+from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._kafka.metadata import Metadata
+from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._kafka.partitions import Partition
+from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._roll import batches as roll_batches
+from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._roll.monitor import Batch, Timers, with_batch
+from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._roll.plan import Plan
+from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._roll.store import Store
+from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._zookeeper.session import connect
 from roll.fake_brokers import FakeBrokers, fake_brokers
 from servers.standalone import session
-from unit.roll.fake_kafka import CHROOT, FakeKafka, placement
-from unit.roll.fake_roll import PATIENT, report, request
+from unit.kafka.fake_kafka import CHROOT, FakeKafka, placement
+from unit.roll.fake_roll import report, request
 
 LARGE, SMALL = 300, 30
 RESTART_SECONDS = 30
@@ -79,21 +79,19 @@ def bare_walk(address: str) -> None:
 def probe(zookeeper: str, size: int) -> dict:
     """What the probing host does. It has a process to itself, so that the peak memory is its own."""
     address = ConnectString.parse(zookeeper)
-    asked = request(*map(report, range(1, size + 1)))
     with connect(address.endpoints) as open_session, tempfile.TemporaryDirectory() as directory:
+        asked = request(*map(report, range(1, size + 1)), state_dir=directory, zookeeper=zookeeper)
         open_session.sync()
-        zxid = open_session.last_zxid
-        read_seconds, (cluster, assigned) = timed(lambda: read_cluster(Metadata(open_session, CHROOT), {}))
-        plan_seconds, plan = timed(lambda: make_plan(asked, cluster, time.time()))
+        read_seconds, (cluster, assigned) = timed(lambda: Metadata(open_session, CHROOT).cluster({}))
+        plan_seconds, plan = timed(lambda: Plan(asked, cluster, time.time()))
         same_rack = [f"b{broker}" for broker in range(2, size + 1, 3)]
-        plan["batches"] = [same_rack[:1], same_rack[1:6], same_rack[6:21]][: 3 if size == LARGE else 2]
-        store = Store(directory)
-        filing_seconds, _ = timed(lambda: store.begin(plan, zookeeper, zxid, assigned))
+        plan.batches = [same_rack[:1], same_rack[1:6], same_rack[6:21]][: 3 if size == LARGE else 2]
+        filing_seconds, _ = timed(lambda: Store(plan).begin(assigned))
         peak = int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) // 1024
         checks = {}
-        for hosts in plan["batches"]:
-            batch = Batch(store, plan["id"], hosts, PATIENT, {})
-            checks[len(hosts)] = statistics.median(timed(lambda: batch.run(batch.clear))[0] for _ in range(3))  # noqa: B023
+        for index, hosts in enumerate(plan.batches):
+            check = partial(with_batch, plan, index, asked.settings, Timers(), Batch.clear)
+            checks[len(hosts)] = statistics.median(timed(check)[0] for _ in range(3))
     return {
         "read_s": read_seconds,
         "plan_s": plan_seconds,

@@ -12,13 +12,13 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._model.subtree import Subtree
-from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._txnlog.store import Store
+from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._zookeeper.subtree import Subtree
+from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._zookeeper.txnlog.store import Store
 from bench.figures import seconds_of, timed
 from lab.places import CHECKOUT
 from lab.software import zookeeper_jars
 from servers.toolkit import parse_toolkit, summarize, toolkit_command
-from unit.txnlog.synthetic import DIGEST, LOG_HEADER, close_session, record, set_data, write_log
+from unit.zookeeper.txnlog.synthetic import DIGEST, LOG_HEADER, close_session, record, set_data, write_log
 
 TRANSACTIONS = 2_500_000
 PADDING = 64 << 20

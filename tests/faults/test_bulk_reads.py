@@ -1,10 +1,10 @@
 """P1: no request makes a server build a large reply. On one real server, with no lab."""
 
 import pytest
-from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._client import bulk
-from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._client.compare import Comparison, compare
-from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._client.session import connect
-from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._model.endpoints import Endpoint
+from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._core.endpoints import Endpoint
+from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._zookeeper import bulk
+from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._zookeeper.compare import Comparison, compare
+from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._zookeeper.session import connect
 from lab.software import zookeeper_jars
 from servers.standalone import running_server
 

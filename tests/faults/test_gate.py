@@ -49,7 +49,7 @@ def test_without_the_gate_that_case_loses_a_write(lab, tmp_path):
         shutil.copytree(CHECKOUT / name, tmp_path / name, symlinks=True)
     for name in ("galaxy.yml", "migrate.yml"):
         shutil.copy(CHECKOUT / name, tmp_path)
-    guard = tmp_path / "plugins/module_utils/_guard/guard.py"
+    guard = tmp_path / "plugins/module_utils/_cutover/guard.py"
     gate = "self._dest.store.last_zxid() >= self._mesh.mark()"
     assert gate in guard.read_text()
     guard.write_text(guard.read_text().replace(gate, "True"))

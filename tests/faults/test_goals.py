@@ -1,6 +1,7 @@
 """P9: a run exits 0 only if the running servers show that it reached its goal."""
 
 import json
+import signal
 
 import pytest
 import scenario
@@ -71,10 +72,13 @@ def test_edit_tasks_that_go_wrong_leave_the_broker_as_it_was(joined, tmp_path, c
 
 def test_a_broker_that_is_found_restarted_is_no_longer_interrupted(joined, tmp_path):
     lab, broker, connect = joined, joined.brokers[0], f"{ON_DESTS}/kafka"
-    clearance = {"hosts": [broker.name], "roll": None, "excused": [], "adopted": [], "excused_down": []}
-    stop = {"step": "stop", "settings": {"zookeeper.connect": connect}, "clearance": clearance}
-    assert scenario.run_module(lab, broker, "kafka_rolling_restart", **stop).rc == 0
+    # The command ends the call that runs it, so that only the controller could go on to start the broker.
+    commands = {"stop_command": "kill -STOP $PPID; systemctl stop kafka; sleep 3; kill -9 $PPID", "start_command": ":"}
+    restart = {"step": "restart", "settings": {"zookeeper.connect": connect}}
+    run = scenario.start_module(lab, broker, "kafka_rolling_restart", **restart, **commands)
     wait_until(lambda: not broker.pid(), "the broker to stop")
+    run.signal_group(signal.SIGKILL)
+    run.result()
     broker.start()
     lab.client.wait_until_in_sync(lab.sources[0])
     pid = broker.pid()

@@ -18,7 +18,7 @@ from kazoo.client import KazooClient
 from lab.places import CHECKOUT
 from lab.software import zookeeper_jars
 from servers.standalone import running_server, session
-from unit.roll.fake_kafka import CHROOT, FakeKafka
+from unit.kafka.fake_kafka import CHROOT, FakeKafka
 
 ZOOKEEPER_VERSION = "3.9.6"
 FATAL_SETTING = "fake.exit.at.start"

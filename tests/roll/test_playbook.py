@@ -1,12 +1,13 @@
 """The playbook, on a real ZooKeeper and fake brokers. Needs no lab."""
 
 import json
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._host.waiting import poll
 from roll.fake_brokers import FATAL_SETTING, fake_brokers
-from unit.roll.fake_kafka import FakeKafka, placement
+from unit.kafka.fake_kafka import FakeKafka, placement
 
 SETTINGS = {"num.io.threads": 4}
 
@@ -101,8 +102,15 @@ def test_when_one_stop_fails_the_rest_of_the_batch_is_started_again(brokers):
     assert "num.io.threads" not in brokers.config(5).read_text()
 
 
+def started_late(output):
+    """The hosts whose start took a second call."""
+    tasks = re.findall(r"slow to shut down\].*?\n\n", output, re.DOTALL)
+    return re.findall(r"changed: \[(\w+)\]", "".join(tasks))
+
+
 def test_a_prompt_shutdown_takes_one_call_to_start(brokers):
-    assert roll(brokers, roll_max_brokers=3).count("Start Kafka once") == 2
+    output = roll(brokers, roll_max_brokers=3)
+    assert (output.count("Start Kafka once"), started_late(output)) == (2, [])
 
 
 def test_a_slow_shutdown_keeps_no_other_broker_down_even_with_one_fork(brokers, tmp_path):
@@ -111,7 +119,7 @@ def test_a_slow_shutdown_keeps_no_other_broker_down_even_with_one_fork(brokers, 
     set_host_variables(brokers, "b2", zk_migration_broker_stop_command=stop)
     start = f"echo start 5 > {tmp_path}/commands; (sleep 3; touch {tmp_path}/started) &"
     set_host_variables(brokers, "b5", zk_migration_broker_start_command=start)
-    assert roll(brokers, "--forks", "1").count("Start Kafka once") == 5
+    assert started_late(roll(brokers, "--forks", "1")) == ["b2"]
     assert brokers.events[2:6] == [("stop", 5), ("start", 5), ("stop", 2), ("start", 2)]
     assert sorted(brokers.stops()) == [1, 2, 3, 4, 5, 6]
 
@@ -171,26 +179,60 @@ def test_a_mistake_is_named_before_anything_stops(brokers, options, message):
     assert brokers.events == []
 
 
-def test_imported_twice_it_runs_only_under_the_chosen_tag(brokers, tmp_path):
-    def imported(tag, **orders):
-        common = {"hosts": "{{ zk_migration_test_hosts }}", "zookeeper": brokers.zookeeper, "probe_host": "b6"}
-        return {
-            "import_playbook": "kafka_ops.zk_migration.rolling_restart",
-            "tags": ["never", tag],
-            "vars": {"_zk_migration_roll": common | orders},
-        }
+def test_imported_twice_it_runs_only_under_the_chosen_tag_and_with_its_own_variables(brokers, tmp_path):
+    def imported(tag, **variables):
+        given = {f"zk_migration_roll_{name}": value for name, value in variables.items()}
+        return {"import_playbook": "kafka_ops.zk_migration.rolling_restart", "tags": ["never", tag], "vars": given}
 
     playbook = tasks_file(
         tmp_path / "twice.yml",
-        imported("phase2", settings={"log.dirs": "/moved"}, revert=False),
-        imported("rollback", settings={"log.dirs": "/fallback"}, revert=True),
+        imported("first", settings={"log.dirs": "/moved"}, max_brokers=2),
+        imported("second", settings={"log.dirs": None}, max_brokers=1),
     )
-    original = brokers.config(2).read_bytes()
-    assert "TASK" not in roll(brokers, playbook=playbook)
-    assert "changed=1" not in roll(brokers, "-t", "phase2", playbook=playbook, test_hosts=[])
-    output = roll(brokers, "-t", "phase2", playbook=playbook, test_hosts=["b2", "b3"])
-    assert output.count("PLAY [Restart a batch") == 3
-    assert "log.dirs=/moved" in brokers.config(2).read_text()
-    roll(brokers, "-t", "rollback", playbook=playbook, test_hosts=["b2"])
+
+    assert "TASK" not in brokers.playbook(playbook=playbook).stdout
+    assert brokers.playbook("-t", "first", playbook=playbook).stdout.count("PLAY [Restart a batch") == 3
+    assert [b for b in range(1, 7) if "log.dirs=/moved" in brokers.config(b).read_text()] == sorted(brokers.stops())
+    assert brokers.playbook("-t", "second", playbook=playbook).returncode == 0
+    assert sum("log.dirs" not in brokers.config(broker).read_text() for broker in range(1, 7)) == 1
+    assert len(brokers.stops()) == 3
+
+
+def module_alone(brokers, hosts="kafka_brokers", *arguments, serial=1, **options):
+    task = {"kafka_ops.zk_migration.kafka_rolling_restart": options}
+    play = {"hosts": hosts, "serial": serial, "gather_facts": False, "tasks": [task]}
+    return brokers.playbook(*arguments, playbook=tasks_file(brokers.directory / "alone.yml", play))
+
+
+def test_the_module_alone_restarts_one_broker_after_another_and_can_revert(brokers):
+    original, restart = brokers.config(2).read_bytes(), {"step": "restart", "settings": SETTINGS}
+
+    assert module_alone(brokers, settings=SETTINGS).returncode == 0
+    assert "changed: [b2]" in module_alone(brokers, "b2", "--check", **restart).stdout
+    assert "Give it serial: 1" in module_alone(brokers, serial=2, **restart).stdout
+    assert brokers.events == []
+
+    assert module_alone(brokers, "b1:b2", **restart).returncode == 0
+    assert "changed: [" not in module_alone(brokers, "b1:b2", **restart).stdout
+    assert brokers.events == [("stop", 1), ("start", 1), ("stop", 2), ("start", 2)]
+
+    assert module_alone(brokers, "b2", **restart, revert=True).returncode == 0
     assert brokers.config(2).read_bytes() == original
-    assert sorted(brokers.stops()) == [2, 2, 3]
+
+
+def test_the_module_alone_refuses_while_another_broker_is_down_and_undoes_a_failed_start(brokers):
+    original = brokers.config(2).read_bytes()
+    assert (
+        "b2: Kafka failed to start" in module_alone(brokers, "b2", step="restart", settings={FATAL_SETTING: 1}).stdout
+    )
+    assert brokers.config(2).read_bytes() == original
+
+    brokers.stop(3)
+    assert "Broker 3 is dead" in module_alone(brokers, "b2", step="restart").stdout
+    assert brokers.stops() == [2]
+
+
+def test_a_broker_that_is_slow_to_register_is_waited_for(brokers):
+    brokers.restart_seconds = 27
+    assert "Brokers restarted: 1" in roll(brokers, roll_max_brokers=1)
+    assert brokers.events == [("stop", 4), ("start", 4)]

@@ -1,11 +1,11 @@
 """The two requests that kazoo lacks, on real servers from before and after they could read in bulk."""
 
 import pytest
-from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._client.bulk import data_of
-from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._client.compare import Comparison, compare
-from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._client.roll_changes import changed_since
-from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._client.session import connect
-from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._model.endpoints import Endpoint
+from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._core.endpoints import Endpoint
+from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._zookeeper.bulk import data_of
+from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._zookeeper.compare import Comparison, compare
+from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._zookeeper.session import connect
+from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._zookeeper.watches import changed_since
 from lab.software import zookeeper_jars
 from servers.standalone import running_server
 

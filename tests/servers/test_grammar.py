@@ -5,9 +5,10 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._model import ensemble, zoo_cfg
-from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._model.endpoints import ConnectString
-from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._model.properties import Properties
+from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._core.endpoints import ConnectString
+from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._core.properties import Properties
+from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._dest import zoo_cfg
+from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._zookeeper import ensemble
 from lab.software import zookeeper_jars
 
 # IPv6 addresses are written out, as Java prints them.

@@ -4,7 +4,8 @@ import os
 import re
 import subprocess
 
-from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._host import processes, setup
+from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._dest import setup
+from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._host import processes
 from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._host.waiting import poll
 from lab.software import zookeeper_jars
 from servers.standalone import MAIN_CLASS

@@ -3,10 +3,10 @@
 import socket
 
 import pytest
-from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._client.session import connect
-from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._host import access
-from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._model.endpoints import Endpoint
-from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._model.errors import MigrationError
+from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._core.endpoints import Endpoint
+from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._core.errors import MigrationError
+from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._zookeeper import access
+from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._zookeeper.session import connect
 from lab.software import zookeeper_jars
 from servers.standalone import LOOPBACK, running_server
 

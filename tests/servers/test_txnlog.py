@@ -3,16 +3,16 @@
 import time
 
 import pytest
-from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._model.subtree import Subtree
-from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._txnlog.records import TYPE_NAMES
-from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._txnlog.store import Store
+from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._zookeeper.subtree import Subtree
+from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._zookeeper.txnlog.records import TYPE_NAMES
+from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._zookeeper.txnlog.store import Store
 from kazoo.exceptions import NodeExistsError
 from kazoo.protocol.serialization import Create2, long_struct
 from kazoo.security import OPEN_ACL_UNSAFE
 from lab.software import zookeeper_jars
 from servers.standalone import running_server, session
 from servers.toolkit import parse_toolkit, run_toolkit, summarize
-from unit.txnlog.synthetic import filler
+from unit.zookeeper.txnlog.synthetic import filler
 
 OLD, NEW = "3.4.14", "3.9.6"
 KAFKA = Subtree.under("/kafka")

@@ -5,7 +5,7 @@ import subprocess
 from collections.abc import Iterable
 from pathlib import Path
 
-from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._txnlog.records import (
+from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._zookeeper.txnlog.records import (
     TYPE_NAMES,
     Transaction,
 )

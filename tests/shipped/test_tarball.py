@@ -49,12 +49,11 @@ def test_antsibull_docs_finds_nothing(installed):
     run(installed, "antsibull-docs", "lint-collection-docs", "--plugin-docs", "--validate-collection-refs=self", ".")
 
 
-def test_every_module_and_role_is_documented_with_examples_that_ansible_accepts(installed, tmp_path):
+def test_every_module_and_variable_is_documented_with_examples_that_ansible_accepts(installed, tmp_path):
     modules = [f"{NAME}.{path.stem}" for path in installed.glob("plugins/modules/*.py")]
-    roles = [f"{NAME}.{path.name}" for path in installed.glob("roles/*")]
     of_modules = json.loads(run(installed, "ansible-doc", "--json", *modules))
-    of_roles = json.loads(run(installed, "ansible-doc", "--json", "--type", "role", *roles))
-    plays = [play for role in roles for play in yaml.safe_load(of_roles[role]["entry_points"]["main"]["examples"])]
+    [common] = json.loads(run(installed, "ansible-doc", "--json", "--type", "role", f"{NAME}.common")).values()
+    plays = yaml.safe_load(common["entry_points"]["variables"]["examples"])
     for module in modules:
         tasks, options = yaml.safe_load(of_modules[module]["examples"]), of_modules[module]["doc"]["options"]
         required = {name for name, option in options.items() if option.get("required")}

@@ -6,7 +6,9 @@ from pathlib import Path
 
 import pytest
 import yaml
-from ansible_collections.kafka_ops.zk_migration.plugins.doc_fragments._options import ModuleDocFragment
+from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._host.layouts import Overrides
+from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._run.settings import Settings
+from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._zookeeper.access import Access
 
 CHECKOUT = Path(__file__).parents[2]
 MODULES = [
@@ -31,9 +33,6 @@ def shape(options):
 def test_a_module_documents_its_options(module):
     documentation = yaml.safe_load(module.DOCUMENTATION)
     options = documentation.get("options", {})
-    for fragment in documentation.get("extends_documentation_fragment", ()):
-        name = fragment.partition("_options")[2].lstrip(".") or "documentation"
-        options |= yaml.safe_load(getattr(ModuleDocFragment, name.upper()))["options"]
     assert shape(options) == shape(module.ARGUMENT_SPEC)
 
 
@@ -43,6 +42,13 @@ def test_the_variables_that_are_used_declared_and_documented_are_the_same():
         return {name for text in texts for name in re.findall(r"\bzk_migration_[a-z_]*[a-z]\b", text)}
 
     declared = named_in("roles/*/meta/argument_specs.yml")
-    assert named_in("roles/*/tasks/*.yml", "roles/*/vars/*.yml", "playbooks/*.yml", "plugins/*/_cred*.py") == declared
+    read = {
+        *Settings.__annotations__,
+        *re.findall(r"\w+", (CHECKOUT / "plugins/plugin_utils/_credentials.py").read_text()),
+    }
+    read |= {f"{role}_{name}" for role in ("dest", "broker") for name in Overrides._fields}
+    read |= {*Access.__dataclass_fields__, "excused_brokers", "excused_topics", "roll_settings"}
+    assert {name.removeprefix("zk_migration_") for name in declared} <= read
+    assert named_in("roles/*/tasks/*.yml", "roles/*/vars/*.yml", "playbooks/*.yml") <= declared
     assert named_in("docs/*.md") == declared
     assert named_in("plugins/**/*.py") <= declared

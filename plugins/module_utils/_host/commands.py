@@ -9,7 +9,7 @@ import subprocess
 import tempfile
 from typing import IO, Sequence
 
-from .._model.errors import MigrationError
+from .._core.errors import MigrationError
 from .processes import Process, running
 from .waiting import poll
 
@@ -25,7 +25,7 @@ class Command:
 
     def __init__(self, argv: Sequence[str], *, label: str | None = None, stdin: str = "") -> None:
         self._label = label or shlex.join(argv)
-        self._output = None if label else _in_memory()
+        self._output = _in_memory()
         path = os.pathsep.join([os.environ.get("PATH", os.defpath), *_SBIN])
         with _in_memory() as given:
             given.write(stdin.encode())
@@ -34,7 +34,7 @@ class Command:
                 self._process = subprocess.Popen(
                     argv,
                     stdin=given,
-                    stdout=self._output or subprocess.DEVNULL,
+                    stdout=subprocess.DEVNULL if label else self._output,
                     stderr=subprocess.STDOUT,
                     cwd="/",
                     env={**os.environ, "PATH": path, "LC_ALL": "C"},
@@ -56,21 +56,17 @@ class Command:
             os.killpg(self._process.pid, signal.SIGKILL)
             self._process.wait()
             raise MigrationError(f"{self._label} did not end within {timeout:.0f} s.")
-        status = self._process.returncode
-        if not self._output:
-            if status:
-                raise failure(self._label, status)
-            return ""
-        with self._output:
-            self._output.seek(0)
-            output = self._output.read().decode(errors="replace")
-        if status:
-            raise MigrationError(f"{self._label} failed with status {status}: {output.strip()}")
+        with self._output as file:
+            file.seek(0)
+            output = file.read().decode(errors="replace")
+        if status := self._process.returncode:
+            raise failure(self._label, status, output)
         return output
 
 
-def failure(label: str, status: int) -> MigrationError:
-    return MigrationError(f"{label} failed with status {status}. Run it by hand on this host to see why.")
+def failure(label: str, status: int, output: str = "") -> MigrationError:
+    why = f": {output.strip()}" if output else ". Run it by hand on this host to see why."
+    return MigrationError(f"{label} failed with status {status}{why}")
 
 
 def run(*argv: str, stdin: str = "") -> str:

@@ -7,8 +7,13 @@ import shutil
 import time
 from pathlib import Path
 
-from .._model.errors import MigrationError
-from .._model.properties import Properties
+from .._core.errors import MigrationError
+from .._core.properties import Properties
+
+
+def expanded(path: str) -> Path:
+    """As Ansible reads an option that is a path."""
+    return Path(os.path.expandvars(path)).expanduser()
 
 
 def read_properties(path: Path) -> Properties:
@@ -22,6 +27,13 @@ def write(path: Path, content: bytes) -> None:
     """Replace a file, behind any symlink, keeping its owner and mode."""
     stage(path, content, "new")
     activate(path, "new")
+
+
+def publish(path: Path, text: str) -> None:
+    """Replace a file of our own in one step, as another process may be reading it."""
+    unfinished = path.with_name(f".{path.name}.partial")
+    unfinished.write_text(text)
+    unfinished.replace(path)
 
 
 def stage(path: Path, content: bytes, label: str) -> None:

@@ -12,7 +12,6 @@ from contextlib import ExitStack
 from typing import Iterable
 
 from . import network, processes, systemd
-from .waiting import poll
 
 _MARK = "zk-migration-held-ports"
 _LONGEST_SECONDS = 60
@@ -41,6 +40,5 @@ def hold(host: str, ports: Iterable[int]) -> list[int]:
 
 
 def release() -> None:
-    for holder in [process for process in processes.running(_MARK) if process.argv[-1] == _MARK]:
+    for holder in processes.with_last_argument(_MARK):
         holder.kill()
-        poll(lambda: not holder.is_alive(), 5, 0.005)  # noqa: B023

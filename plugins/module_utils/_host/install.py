@@ -8,13 +8,14 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Iterable, Iterator, Mapping
+from typing import Iterable, Iterator, Mapping
 
-from .._model.endpoints import Endpoint
-from .._model.errors import MigrationError
-from . import commands, network, processes, service, systemd
+from .._core.endpoints import Endpoint
+from .._core.errors import MigrationError
+from . import commands, files, network, processes, service, systemd
 from .commands import Command
 from .journal import Journal
+from .layouts import PACKAGED_JARS, Overrides, Product
 from .processes import Process
 from .service import Service
 from .waiting import poll
@@ -22,58 +23,11 @@ from .waiting import poll
 # Most start commands end within this. Watching for the JVM meanwhile would only take CPU from it.
 _PROMPT_START_SECONDS = 5
 _EXITING_SECONDS = 3
+_SIGNALLED_SECONDS = 2
 
 
 class StartTimedOut(MigrationError):
     """The start was left running."""
-
-
-@dataclass(frozen=True)
-class Product:
-    name: str
-    role: str  # as in the names of variables and journals
-    main_classes: tuple[str, ...]
-    usual_configs: tuple[str, ...]
-    usual_services: tuple[str, ...]
-
-    def servers(self) -> Iterator[tuple[Process, Path]]:
-        """Each JVM that runs this product, with the config that it was given."""
-        for process in processes.running(*self.main_classes):
-            if os.path.basename(process.argv[0]) == "java":
-                for argument, following in zip(process.argv, process.argv[1:]):
-                    if argument in self.main_classes:
-                        with suppress(FileNotFoundError, ProcessLookupError):
-                            yield process, process.resolve(following)
-
-
-ZOOKEEPER = Product(
-    name="ZooKeeper",
-    role="dest",
-    main_classes=(
-        "org.apache.zookeeper.server.quorum.QuorumPeerMain",
-        "org.apache.zookeeper.server.ZooKeeperServerMain",
-    ),
-    usual_configs=(
-        "/etc/zookeeper/conf/zoo.cfg",
-        "/etc/zookeeper/zoo.cfg",
-        "/opt/zookeeper/conf/zoo.cfg",
-        "/etc/kafka/zookeeper.properties",
-        "/opt/confluent/etc/kafka/zookeeper.properties",
-        "/opt/kafka/config/zookeeper.properties",
-    ),
-    usual_services=("zookeeper", "confluent-zookeeper"),
-)
-KAFKA = Product(
-    name="Kafka",
-    role="broker",
-    main_classes=("kafka.Kafka", "io.confluent.support.metrics.SupportedKafka"),
-    usual_configs=(
-        "/etc/kafka/server.properties",
-        "/opt/kafka/config/server.properties",
-        "/opt/confluent/etc/kafka/server.properties",
-    ),
-    usual_services=("kafka", "confluent-server", "confluent-kafka"),
-)
 
 
 @dataclass(frozen=True)
@@ -84,16 +38,15 @@ class Install:
     journal: Journal
 
     @classmethod
-    def discover(cls, product: Product, options: Mapping[str, Any]) -> Install:
-        """Take what the options give, then what runs, then what the journal saw, then the usual places."""
-        journal = Journal(options["state_dir"], product.role)
-        remembered = journal.last("install") or {}
-        config = _find_config(product, options.get("config"), remembered.get("config"))
-        start, stop = options.get("start_command"), options.get("stop_command")
+    def discover(cls, product: Product, given: Overrides) -> Install:
+        """Take what the user gives, then what runs, then what the journal saw, then the usual places."""
+        journal = Journal(given.state_dir, product.role)
+        remembered, start, stop = journal.last("install"), given.start_command, given.stop_command
+        config = _find_config(product, given.config and str(files.expanded(given.config)), remembered.get("config"))
         if bool(start) != bool(stop):
             prefix = f"zk_migration_{product.role}"
             raise MigrationError(f"Set both {prefix}_start_command and {prefix}_stop_command, or neither.")
-        name = None if start else _find_service(product, config, options.get("service"), remembered.get("service"))
+        name = None if start else _find_service(product, config, given.service, remembered.get("service"))
         return cls(product, config, Service(name, start, stop), journal)
 
     def process(self) -> Process | None:
@@ -112,7 +65,7 @@ class Install:
 
     def remember(self) -> None:
         """Journal what was found. Call it before a stop: a stopped server no longer tells."""
-        last = self.journal.last("install") or {}
+        last = self.journal.last("install")
         dependents = self.dependents() if self.process() else last.get("dependents", [])
         found = {"config": str(self.config), "service": self.service.name, "dependents": dependents}
         if any(last.get(key) != value for key, value in found.items()):
@@ -126,20 +79,36 @@ class Install:
         unit = process and process.systemd_unit()
         return systemd.active_dependents(unit) if unit else []
 
-    def start(self, timeout: float) -> None:
-        """Return once the start command has ended or the JVM runs. Nothing is killed, however slow."""
-        if not (command := self._await_start(timeout)).has_ended():
-            return
+    def ask_to_stop(self, patience: float, status_file: Path | None = None) -> Command:
+        """Return the stop command once it has ended well, or has run for this long. Nothing is killed."""
+        process, command = self.process(), self.service.begin_stop(status_file)
         try:
-            command.finish()
+            if self.service.is_unit or poll(command.has_ended, patience, 0.002):
+                command.finish()
         except MigrationError:
-            if not self.service.is_unit:
+            # Scripts complain of a server that is gone. One that is not must be heard.
+            if self.service.is_unit or (process and not poll(lambda: not process.is_alive(), _SIGNALLED_SECONDS)):
+                raise
+        return command
+
+    def start(self, timeout: float) -> None:
+        """Start it unless it runs, and the units that its stop took down. Nothing is killed, however slow."""
+        try:
+            self._launch(timeout)
+        except MigrationError as error:
+            if isinstance(error, StartTimedOut) or not self.service.is_unit:
                 raise
             self.service.forget_failures()
-            if (command := self._await_start(timeout)).has_ended():
-                command.finish()
+            self._launch(timeout)
+        for unit in self.journal.last("install").get("dependents", ()):
+            # One that has been removed, or that only other units may start, is no failure of this server.
+            with suppress(MigrationError):
+                commands.run("systemctl", "start", "--no-block", "--", unit)
 
-    def _await_start(self, timeout: float) -> Command:
+    def _launch(self, timeout: float) -> None:
+        """Return once the start command has ended or the JVM runs."""
+        if self.process():
+            return
         command = self.service.begin_start()
         if not poll(command.has_ended, _PROMPT_START_SECONDS, 0.002) and not poll(
             lambda: command.has_ended() or self.process(), timeout, 0.2
@@ -148,13 +117,8 @@ class Install:
                 f"{self.product.name} did not start within {timeout:.0f} s. Its start command was left running. "
                 "See what that waits for, then run again."
             )
-        return command
-
-    def start_dependents(self) -> None:
-        for unit in (self.journal.last("install") or {}).get("dependents", ()):
-            # One that has been removed, or that only other units may start, is no failure of this server.
-            with suppress(MigrationError):
-                commands.run("systemctl", "start", "--no-block", "--", unit)
+        if command.has_ended():
+            command.finish()
 
     def await_process(self, grace: float, timeout: float) -> Process | None:
         """After a start. The JVM has `grace` seconds to appear, and longer while its unit runs something."""
@@ -165,16 +129,34 @@ class Install:
         return process
 
 
+def running(product: Product) -> Iterator[tuple[Process, Path]]:
+    """Each JVM that runs this product, with the config that it was given."""
+    for process in processes.running(*product.main_classes):
+        for argument, following in zip(process.argv, process.argv[1:]):
+            if argument in product.main_classes and os.path.basename(process.argv[0]) == "java":
+                with suppress(FileNotFoundError, ProcessLookupError):
+                    yield process, process.resolve(following)
+
+
+def installed_version(config: Path) -> str | None:
+    """For a stopped server: the version of the one jar in its layout's place."""
+    home = config.resolve().parent.parent
+    packaged = [place for prefix, place in PACKAGED_JARS.items() if Path(prefix) in config.parents]
+    jars = [*home.glob("lib*/zookeeper-*.jar"), *(j for p in packaged for j in Path("/").glob(f"{p}/zookeeper-*.jar"))]
+    found = {match[1] for jar in jars if (match := re.match(r"zookeeper-(\d+\.\d+\.\d+)", jar.name))}
+    return found.pop() if len(found) == 1 else None
+
+
 def _process_of(product: Product, config: Path) -> Process | None:
     real = os.path.realpath(config)
-    return next((process for process, path in product.servers() if os.path.realpath(path) == real), None)
+    return next((process for process, path in running(product) if os.path.realpath(path) == real), None)
 
 
 def _find_config(product: Product, given: str | None, remembered: str | None) -> Path:
     variable = f"zk_migration_{product.role}_config"
     if given and os.path.isfile(given):
         return Path(given)
-    in_use = {path.resolve(): path for _, path in product.servers()}
+    in_use = {path.resolve(): path for _, path in running(product)}
     if given:
         hint = f" {product.name} runs here with {_listed(in_use)}." if in_use else ""
         raise MigrationError(f"There is no file {given}. Correct {variable}.{hint}")

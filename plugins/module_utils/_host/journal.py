@@ -8,13 +8,13 @@ import os
 import time
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any, BinaryIO, Dict, Iterator
+from typing import Any, BinaryIO, Dict, Iterator, Sequence
 
-from .._model.errors import MigrationError
+from .._core.errors import MigrationError
 from . import files
+from .journal_format_1 import from_format_1
 
-DEFAULT_STATE_DIR = "/var/lib/zk_migration"
-FORMAT = 1
+FORMAT = 2
 
 Event = Dict[str, Any]
 
@@ -23,7 +23,7 @@ class Journal:
     """The journal of one role of this host, "dest" or "broker", with its backups beside it."""
 
     def __init__(self, state_dir: str, role: str) -> None:
-        self.directory = Path(state_dir, role)
+        self.directory = files.expanded(state_dir) / role
         self.path = self.directory / "journal.jsonl"
 
     def events(self) -> list[Event]:
@@ -33,9 +33,8 @@ class Journal:
         lines = self.path.read_bytes().split(b"\n")[:-1]
         return [self._parse(line, number) for number, line in enumerate(lines, start=1)]
 
-    def last(self, *names: str) -> Event | None:
-        """The newest event that has one of these names."""
-        return next((event for event in reversed(self.events()) if event["event"] in names), None)
+    def last(self, *names: str) -> Event:
+        return newest(self.events(), *names)
 
     def record(self, name: str, **details: Any) -> None:
         event = {"format": FORMAT, "time": time.time(), "event": name, **details}
@@ -49,7 +48,7 @@ class Journal:
 
     @contextmanager
     def turn(self) -> Iterator[None]:
-        """One call at a time works in this directory: that of a killed run lives on."""
+        """One call at a time works in this directory: that of a killed run, or of a broken connection, lives on."""
         with ExitStack() as stack:
             if self.directory.is_dir():
                 descriptor = os.open(self.directory, os.O_RDONLY)
@@ -71,7 +70,13 @@ class Journal:
             files.sync_directory(self.directory)
 
     def _parse(self, line: bytes, number: int) -> Event:
-        return parse_stored(line, self.path, FORMAT, f"Line {number} of {self.path} is damaged. Restore the file.")
+        event = parse_stored(line, self.path, FORMAT, f"Line {number} of {self.path} is damaged. Restore the file.")
+        return from_format_1(event) if event["format"] == 1 else event
+
+
+def newest(events: Sequence[Event], *names: str) -> Event:
+    """The last event that has one of these names; empty if there is none."""
+    return next((event for event in reversed(events) if event["event"] in names), {})
 
 
 def parse_stored(content: bytes, path: Path, newest_format: int, if_damaged: str) -> Event:
@@ -87,5 +92,4 @@ def parse_stored(content: bytes, path: Path, newest_format: int, if_damaged: str
 
 def has_open_cutover(events: list[Event]) -> bool:
     """Whether a dest has yet to be seen serving since it was last armed, by that attempt or by a later phase."""
-    marks = [event["event"] for event in events if event["event"] in ("armed", "finished", "configured", "restored")]
-    return marks[-1:] == ["armed"]
+    return newest(events, "armed", "finished", "configured", "restored").get("event") == "armed"

@@ -4,23 +4,18 @@ from __future__ import annotations
 
 import ipaddress
 import socket
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Iterable, Mapping
+from typing import Iterable
 
-from .._model.endpoints import Endpoint
-from .._model.ensemble import is_wildcard
-from .._model.errors import MigrationError
+from .._core.endpoints import Endpoint, is_wildcard
+from .._core.errors import MigrationError
 
 
 def resolve(host: str) -> list[str]:
-    """Every address of a host, IPv4 first, as Java would prefer it."""
-    try:
-        answers = socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)
-    except (socket.gaierror, UnicodeError):
-        raise MigrationError(f"The name {host!r} does not resolve here. Correct the name, or DNS.") from None
-    return sorted({str(answer[4][0]).partition("%")[0] for answer in answers}, key=lambda a: (ip_version(a), a))
+    if not (addresses := _addresses(host)):
+        raise MigrationError(f"The name {host!r} does not resolve here. Correct the name, or DNS.")
+    return addresses
 
 
 def name_of(address: str) -> str | None:
@@ -29,13 +24,22 @@ def name_of(address: str) -> str | None:
     return None
 
 
-def addresses_of(endpoints: Iterable[Endpoint]) -> list[str]:
-    """Each as address:port, leaving out names that do not resolve."""
-    found = []
-    for host, port in endpoints:
-        with suppress(MigrationError):
-            found += [str(Endpoint(address, port)) for address in resolve(host)]
-    return found
+def addresses_of(endpoints: Iterable[Endpoint]) -> list[Endpoint]:
+    return [Endpoint(address, port) for host, port in endpoints for address in _addresses(host)]
+
+
+def is_here(name: str) -> bool:
+    return any(map(is_own, _addresses(name)))
+
+
+def is_reachable_at(name: str) -> bool:
+    """Whether a server here that binds this name or address would be heard by other hosts."""
+    return any(is_own(address) and not is_loopback(address) for address in _addresses(name)[:1])
+
+
+def is_loopback_alias(name: str) -> bool:
+    """Debian maps a host's name to 127.0.1.1 in its own /etc/hosts, though others know it by that name."""
+    return name != "127.0.1.1" and _addresses(name)[:1] == ["127.0.1.1"]
 
 
 def canonical(address: str | bytes) -> str:
@@ -66,7 +70,7 @@ def bound_socket(address: str, port: int = 0) -> socket.socket:
 
 
 def is_own(address: str) -> bool:
-    """ip_nonlocal_bind lets any address be bound, but gives no route from it. Nothing is sent."""
+    """ip_nonlocal_bind lets any address be bound, but gives no topology from it. Nothing is sent."""
     family = socket.AF_INET if ip_version(address) == 4 else socket.AF_INET6
     with suppress(OSError), socket.socket(family, socket.SOCK_DGRAM) as unused:
         unused.bind((address, 0))
@@ -75,29 +79,8 @@ def is_own(address: str) -> bool:
     return False
 
 
-def is_here(name: str) -> bool:
-    with suppress(MigrationError):
-        return any(map(is_own, resolve(name)))
-    return False
-
-
 def is_loopback(address: str) -> bool:
     return ipaddress.ip_address(address.partition("%")[0]).is_loopback
-
-
-def is_reachable_at(name: str) -> bool:
-    """Whether a server here that binds this name or address would be heard by other hosts."""
-    with suppress(MigrationError):
-        address = resolve(name)[0]
-        return is_own(address) and not is_loopback(address)
-    return False
-
-
-def is_loopback_alias(name: str) -> bool:
-    """Debian maps a host's name to 127.0.1.1 in its own /etc/hosts, though others know it by that name."""
-    with suppress(MigrationError):
-        return name != "127.0.1.1" and resolve(name)[0] == "127.0.1.1"
-    return False
 
 
 def from_here(listener: Endpoint) -> Endpoint:
@@ -116,14 +99,9 @@ def connection_error(endpoint: Endpoint, timeout: float = 3) -> OSError | None:
     return None
 
 
-def closed_ports(links: Iterable[Mapping[str, Any]]) -> str | None:
-    """Where nothing `listens` yet, a refusal also shows that the way is open."""
-    listens = {Endpoint(link["host"], link["port"]): link["listens"] for link in links}
-    with ThreadPoolExecutor(max_workers=32) as pool:
-        errors = dict(zip(listens, pool.map(connection_error, listens)))
-    closed = ", ".join(
-        f"{endpoint} ({error.strerror or error})"
-        for endpoint, error in errors.items()
-        if error and (listens[endpoint] or not isinstance(error, ConnectionRefusedError))
-    )
-    return f"It cannot reach {closed}. Open the way, or correct that address." if closed else None
+def _addresses(host: str) -> list[str]:
+    """IPv4 first, as Java would prefer it. Empty for a name that does not resolve."""
+    with suppress(socket.gaierror, UnicodeError):
+        answers = socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)
+        return sorted({str(answer[4][0]).partition("%")[0] for answer in answers}, key=lambda a: (ip_version(a), a))
+    return []

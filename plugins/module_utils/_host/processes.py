@@ -12,9 +12,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Collection, Iterator
 
-from .._model.endpoints import Endpoint
+from .._core.endpoints import Endpoint
+from .._core.errors import MigrationError
 from . import jvm_flags, network
+from .waiting import poll
 
+_EXIT_SECONDS = 30
 _START_TIME_FIELD = 19  # of /proc/PID/stat, counted from the state
 
 
@@ -38,8 +41,12 @@ class Process:
         return int(stat[_START_TIME_FIELD]) == self.start_ticks and not is_zombie
 
     def kill(self) -> None:
+        """And wait until it is gone."""
         with suppress(ProcessLookupError):
-            os.kill(self.pid, signal.SIGKILL)
+            if self.is_alive():
+                os.kill(self.pid, signal.SIGKILL)
+        if not poll(lambda: not self.is_alive(), _EXIT_SECONDS, interval=0.002):
+            raise MigrationError(f"Process {self.pid}, {self.argv[0]}, outlives SIGKILL. Check this host's disk.")
 
     def started_at(self) -> float:
         """Up to a tick early."""
@@ -104,6 +111,10 @@ def running(*having: str) -> Iterator[Process]:
             continue
 
 
+def with_last_argument(text: str) -> list[Process]:
+    return [process for process in running(text) if process.argv[-1] == text]
+
+
 def _endpoint(text: str) -> Endpoint:
     """As /proc/net/tcp spells it: hex, in words of the machine's byte order."""
     address, _, port = text.partition(":")
@@ -114,3 +125,9 @@ def _endpoint(text: str) -> Endpoint:
 def _stat(pid: int) -> list[str]:
     with open(f"/proc/{pid}/stat", "rb", buffering=0) as file:
         return file.readall().rpartition(b")")[2].decode().split()
+
+
+def require_root() -> None:
+    """Without it, other users' processes and files would pass for missing."""
+    if os.geteuid() != 0:
+        raise MigrationError("This needs root. Add --become, or set ansible_become.")

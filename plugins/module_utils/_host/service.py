@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from . import commands, systemd
-from .commands import Command
 
 STOP_COMMAND = "The stop command"
 
@@ -31,10 +30,10 @@ class Service:
     def is_unit(self) -> bool:
         return not self.start_command and systemd.is_running()
 
-    def begin_start(self) -> Command:
+    def begin_start(self) -> commands.Command:
         if not self.is_unit:
             shell = [*systemd.own_scope("Server started by kafka_ops.zk_migration"), "/bin/sh"]
-            return Command(shell, label="The start command", stdin=self._script("start", self.start_command))
+            return commands.Command(shell, label="The start command", stdin=self._script("start", self.start_command))
         # A SysV script's unit stays active when its JVM has died, and "start" would then do nothing.
         # Not "restart", which would restart the units that require this one.
         self._stop_unit().finish(_UNIT_STOP_SECONDS)
@@ -44,11 +43,19 @@ class Service:
         """After a few failed starts systemd refuses more, whatever has been mended since."""
         self._systemctl("reset-failed").finish()
 
+    def unit_property(self, key: str) -> str:
+        """Empty for a service that is no unit."""
+        return systemd.unit_property(str(self.name), key) if self.is_unit else ""
+
+    def stop_limit(self) -> str | None:
+        limit = self.unit_property("TimeoutStopUSec")
+        return None if limit in ("", "0", "infinity") else limit
+
     def is_starting(self) -> bool:
         """Whether its unit runs anything, such as a script that has yet to launch the JVM."""
-        return self.is_unit and systemd.unit_property(str(self.name), "SubState").startswith(("start", "running"))
+        return self.unit_property("SubState").startswith(("start", "running"))
 
-    def begin_stop(self, status_file: Path | None = None) -> Command:
+    def begin_stop(self, status_file: Path | None = None) -> commands.Command:
         """A unit's command ends at once. A script may outlast this call, so it can leave its status in a file."""
         if self.is_unit:
             return self._stop_unit("--no-block")
@@ -56,7 +63,7 @@ class Service:
         if status_file:
             scope = systemd.own_scope("Stop by kafka_ops.zk_migration")
             script += f"; status=$?; echo $status > {shlex.quote(str(status_file))}; exit $status"
-        return Command([*scope, "/bin/sh"], label=STOP_COMMAND, stdin=script)
+        return commands.Command([*scope, "/bin/sh"], label=STOP_COMMAND, stdin=script)
 
     def starts_on_boot(self) -> bool | None:
         """None for the user's own commands."""
@@ -70,10 +77,8 @@ class Service:
 
     def linked_file(self) -> str | None:
         """The unit's file, if systemd has it through a link, which `systemctl disable` removes too."""
-        if not self.is_unit:
-            return None
-        [unit] = systemd.show([str(self.name)], "UnitFileState", "FragmentPath")
-        return os.path.realpath(unit["FragmentPath"]) if unit["UnitFileState"] == "linked" else None
+        is_linked = self.unit_property("UnitFileState") == "linked"
+        return os.path.realpath(self.unit_property("FragmentPath")) if is_linked else None
 
     def enable(self) -> None:
         if not self.is_unit:
@@ -101,12 +106,12 @@ class Service:
         else:
             commands.run("chkconfig", str(self.name), "on" if is_on else "off")
 
-    def _stop_unit(self, *flags: str) -> Command:
+    def _stop_unit(self, *flags: str) -> commands.Command:
         # The units that require this one keep running: one of them may be a broker.
         return self._systemctl("stop", "--job-mode=ignore-dependencies", *flags)
 
-    def _systemctl(self, verb: str, *flags: str) -> Command:
-        return Command(["systemctl", verb, *flags, "--", str(self.name)])
+    def _systemctl(self, verb: str, *flags: str) -> commands.Command:
+        return commands.Command(["systemctl", verb, *flags, "--", str(self.name)])
 
     def _script(self, verb: str, own: str | None) -> str:
         """For a shell's stdin, which keeps the command out of the list of processes and the system's log."""

@@ -2,27 +2,61 @@
 
 from __future__ import annotations
 
+import math
 import time
-from typing import Any, Callable, TypeVar
+from dataclasses import dataclass
+from typing import Callable, Protocol, TypeVar
 
 T = TypeVar("T")
 
-# How long one call of a module waits before it reports what for.
+# How long one call on a host waits before it reports what for.
 SLICE_SECONDS = 10
 
 
+class Clock(Protocol):
+    """The `time` module, or a test's stand-in for it."""
+
+    def time(self) -> float: ...
+    def monotonic(self) -> float: ...
+    def sleep(self, seconds: float, /) -> None: ...
+
+
 class StillWaiting(Exception):
-    """Ends a module's call. Its action plugin shows the message, and calls again with `resume`."""
+    """Ends a call. The controller shows the message and calls again, with `progress` as the argument of its type."""
 
-    def __init__(self, message: str, *, changed: bool = False, **resume: Any) -> None:
+    def __init__(self, message: str, progress: object = None) -> None:
         super().__init__(message)
-        self.changed = changed
-        self.resume = resume
+        self.progress = progress
 
 
-def poll(probe: Callable[[], T], timeout: float, interval: float = 0.05) -> T:
+@dataclass
+class Stopwatch:
+    """Times a wait over all the calls that it takes, by the host's own clock."""
+
+    since: float | None = None
+    fewest: float = math.inf
+
+    def seconds(self, clock: Clock = time, left: float = math.inf) -> float:
+        """Since the first look, or since the last at which less was `left` than ever before."""
+        if self.since is None or left < self.fewest:
+            self.since, self.fewest = clock.time(), left
+        return clock.time() - self.since
+
+
+def poll(probe: Callable[[], T], timeout: float, interval: float = 0.05, clock: Clock = time) -> T:
     """Return the probe's first true answer, or its last one when the time is up."""
-    deadline = time.monotonic() + timeout
-    while not (answer := probe()) and time.monotonic() < deadline:
-        time.sleep(interval)
+    deadline = clock.monotonic() + timeout
+    while not (answer := probe()) and clock.monotonic() < deadline:
+        clock.sleep(interval)
     return answer
+
+
+def wait_for(
+    awaited: Callable[[], str | None], progress: object = None, interval: float = 0.05, clock: Clock = time
+) -> None:
+    """Return once `awaited` names nothing. It sets the wait's limit too, by raising an error."""
+    slice_ends = clock.monotonic() + SLICE_SECONDS
+    while what := awaited():
+        if clock.monotonic() > slice_ends:
+            raise StillWaiting(f"Waiting for {what}.", progress)
+        clock.sleep(interval)

@@ -1,20 +1,14 @@
 ---
 # The user's tasks may take long, or change the cluster, so restart.yml checks again.
-- name: Wait for leave to stop
-  ansible.builtin.import_tasks: clear.yml
+- name: Wait until the partitions can spare the batch
+  kafka_ops.zk_migration.migration_step: {call: roll.clear}
+  run_once: true
+  delegate_to: "{{ _zk_migration.probe }}"
 
-- name: Have the user's tasks edit the config
-  vars:
-    _zk_migration_roll_is_due: "{{ inventory_hostname not in _zk_migration_roll_cleared.clearance.adopted }}"
-  block:
-    - name: Back up the config
-      kafka_ops.zk_migration.kafka_rolling_restart:
-        step: prepare
-      when: _zk_migration_roll_is_due
+- name: Back up the config
+  kafka_ops.zk_migration.migration_step: {call: roll.back_up}
+  register: _zk_migration_backup
 
-    - name: Run the edit tasks
-      ansible.builtin.include_tasks: "{{ _zk_migration_roll_hooks.edit | first }}"
-      when: _zk_migration_roll_is_due
-  rescue:
-    - name: Leave no config edited
-      ansible.builtin.import_tasks: rescue.yml
+- name: Run the edit tasks
+  ansible.builtin.include_tasks: "{{ _zk_migration.edit_tasks[0] }}"
+  when: _zk_migration_backup.is_due

@@ -3,10 +3,10 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
 import pytest
-from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._guard import mesh
+from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._core.errors import MigrationError
+from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._cutover import mesh
+from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._cutover.protocol import State
 from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._host.waiting import poll
-from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._model.errors import MigrationError
-from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._model.protocol import State
 
 KEY = b"this attempt"
 PATIENCE = 10

@@ -1,6 +1,6 @@
 import pytest
-from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._model.errors import MigrationError
-from unit.roll.fake_kafka import FakeKafka, placement
+from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._core.errors import MigrationError
+from unit.kafka.fake_kafka import FakeKafka, placement
 from unit.roll.fake_roll import FakeRoll, report, request
 
 INTERRUPTED = {"is_interrupted": True, "was_told_to_stop": True}
@@ -22,17 +22,17 @@ def plan(kafka, tmp_path):
 
 
 def hosts_of(plan):
-    return sorted(host for batch in plan["batches"] for host in batch)
+    return sorted(host for batch in plan.batches for host in batch)
 
 
 def test_the_canary_is_the_broker_that_would_otherwise_go_alone(plan):
-    assert plan()["batches"] == [["b4"], ["b2", "b5"], ["b3", "b6"], ["b1"]]
+    assert plan().batches == [["b4"], ["b2", "b5"], ["b3", "b6"], ["b1"]]
 
 
 def test_a_broker_with_no_partitions_is_not_the_canary(kafka, plan):
     kafka.replicas = {key: each for key, each in kafka.replicas.items() if 4 not in each}
     for cap in (1, 2, 3):
-        batches = plan(max_parallel=cap)["batches"]
+        batches = plan(max_parallel=cap).batches
         assert batches[0] != ["b4"]
         assert len(batches[0]) == 1
 
@@ -45,30 +45,30 @@ def test_a_cluster_under_a_kraft_controller_is_refused(kafka, plan):
 
 def test_the_risk_of_excusing_a_partition_that_is_out_of_sync_is_told(kafka, plan):
     kafka.replicas["frail", 0] = [1, 2]
-    assert "unclean" not in str(plan(excused_topics=["frail"])["notes"])
+    assert "unclean" not in str(plan(excused_topics=["frail"]).lines)
     kafka.isr["frail", 0] = [1]
-    assert "frail-0. They may go offline, and with unclean" in str(plan(excused_topics=["frail"])["notes"])
+    assert "frail-0. They may go offline, and with unclean" in str(plan(excused_topics=["frail"]).lines)
 
 
 @pytest.mark.parametrize(("brokers", "cap", "batches"), [(18, 1, 18), (60, 3, 22), (120, 6, 22)])
 def test_the_default_cap_is_a_twentieth(tmp_path, brokers, cap, batches):
     ids = range(1, brokers + 1)
     kafka = FakeKafka(set(ids), placement(brokers, 50 * brokers))
-    found = FakeRoll(kafka, request(*map(report, ids)), tmp_path).plan["batches"]
+    found = FakeRoll(kafka, request(*map(report, ids)), tmp_path).plan.batches
     assert max(map(len, found)) == cap
     assert len(found) <= batches + 1
 
 
 def test_a_placement_with_no_parallelism_is_pointed_out(kafka, plan):
-    assert "no parallelism" not in str(plan()["notes"])
+    assert "no parallelism" not in str(plan().lines)
     kafka.replicas = placement(6, 60, rackless_share=1)
-    assert len(plan()["batches"]) == 6
-    assert "no parallelism" in str(plan()["notes"])
+    assert len(plan().batches) == 6
+    assert "no parallelism" in str(plan().lines)
 
 
 def test_max_brokers_leaves_the_rest_for_later(plan):
     found = plan(max_brokers=2)
-    assert (found["batches"], found["left_over"]) == ([["b4"], ["b2"]], ["b5", "b3", "b6", "b1"])
+    assert (found.batches, found.left_over) == ([["b4"], ["b2"]], ["b5", "b3", "b6", "b1"])
 
 
 def test_every_refusal_comes_at_once(kafka, plan):
@@ -101,7 +101,7 @@ def test_an_excused_broker_does_not_excuse_the_partitions_that_need_it(kafka, pl
 @pytest.mark.parametrize("name", ["b2", "2"])
 def test_a_silent_host_is_excused_by_name_or_id_but_covers_no_stranger(kafka, plan, name):
     options = {"without": [2], "silent": {"b2": "no route"}, "excused_brokers": [name]}
-    assert plan(**options)["excused_ids"] == [2]
+    assert plan(**options).rules.excused_brokers == {2}
     kafka.live.add(9)
     with pytest.raises(MigrationError, match="Broker 9 is registered"):
         plan(**options)
@@ -110,38 +110,38 @@ def test_a_silent_host_is_excused_by_name_or_id_but_covers_no_stranger(kafka, pl
 @pytest.mark.parametrize("name", ["single", "single-0"])
 def test_a_partition_is_excused_by_its_own_name_or_its_topics(kafka, plan, name):
     kafka.replicas["single", 0] = [1]
-    assert f"Excused: {name}." in plan(excused_topics=[name])["notes"]
+    assert f"Excused: {name}." in plan(excused_topics=[name]).lines
 
 
 def test_an_interrupted_broker_comes_first_and_finished_ones_not_again(kafka, plan):
     kafka.stop(5)
     found = plan({4: RESTARTED, 2: INTERRUPTED, 5: INTERRUPTED}, hosts=["b1", "b3", "b6"])
-    assert found["batches"][:2] == [["b5"], ["b2"]]
+    assert found.batches[:2] == [["b5"], ["b2"]]
     assert hosts_of(found) == ["b1", "b2", "b3", "b5", "b6"]
 
 
 def test_a_broker_that_is_still_starting_is_only_waited_for(kafka, plan):
     kafka.stop(4)
     found = plan({4: RESTARTED})
-    assert (found["batches"][0], found["adopted"]) == (["b4"], ["b4"])
+    assert (found.batches[0], found.already_restarted) == (["b4"], ["b4"])
 
 
 def test_a_named_broker_is_restarted_though_its_config_is_right(plan):
     found = plan({4: RESTARTED}, hosts=["b4"])
-    assert (found["batches"], found["adopted"]) == ([["b4"]], [])
+    assert (found.batches, found.already_restarted) == ([["b4"]], [])
 
 
 def test_a_dead_broker_is_started_only_when_excused(kafka, plan):
     kafka.stop(3)
     with pytest.raises(MigrationError, match=r"b3 \(broker 3\) is dead"):
         plan(hosts=["b2", "b3"])
-    assert plan(hosts=["b2", "b3"], excused_brokers=["b3"])["batches"] == [["b3"], ["b2"]]
+    assert plan(hosts=["b2", "b3"], excused_brokers=["b3"]).batches == [["b3"], ["b2"]]
 
 
 def test_a_roll_with_no_settings_is_finished_before_a_new_one_begins(plan):
     done = {**RESTARTED, "roll": 500.0, "started_at": 501.0}
     resumed = plan({4: done, 2: done}, has_settings=False)
-    assert (hosts_of(resumed), resumed["roll"]) == (["b1", "b3", "b5", "b6"], 500)
+    assert (hosts_of(resumed), resumed.roll) == (["b1", "b3", "b5", "b6"], 500)
     added_since = {"started_at": 900.0}
     new = plan({**dict.fromkeys(range(1, 6), done), 6: added_since}, has_settings=False)
-    assert (len(hosts_of(new)), new["roll"]) == (6, 1000)
+    assert (len(hosts_of(new)), new.roll) == (6, 1000)

@@ -3,21 +3,22 @@
 import contextlib
 import threading
 import time
-from types import SimpleNamespace
 
 import pytest
-from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._host.broker import Broker
-from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._host.install import KAFKA, Install
+from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._core.errors import MigrationError
+from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._host.install import Install
+from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._host.layouts import KAFKA, Overrides
 from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._host.waiting import StillWaiting, poll
-from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._model.errors import MigrationError
-from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._ops import restart
-from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._ops.restart_config import Change
-from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._ops.restart_report import inspect, started_with
+from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._kafka.broker import Broker
+from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._roll import restart
+from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._roll.edit import Change
+from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._roll.report import BrokerReport, started_with
+from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._roll.restart import Restart
+from unit.stand_ins import FastClock, settings
 
 ORIGINAL = b"# ours\r\nbroker.id=7\r\nzookeeper.connect = old1:2181,\\\r\n  old2:2181/kafka\r\nlog.dirs=/none"
 TO_DEST = Change({"zookeeper.connect": "new1:2181/kafka"})
 BACK = Change({"zookeeper.connect": "old2:2181,old1:2181/kafka"}, revert=True)
-PATIENT = restart.Timeouts(stop=600, start=600)
 FAKE_KAFKA = 'until [ -e "$1.exit" ]; do sleep 0.01; done; rm "$1.exit"'
 
 
@@ -28,13 +29,9 @@ def discover(tmp_path):
     (tmp_path / "java").symlink_to("/bin/sh")
 
     def with_commands(**commands):
-        options = {
-            "state_dir": str(tmp_path),
-            "config": str(config),
-            "start_command": f"{tmp_path}/java -c '{FAKE_KAFKA}' kafka.Kafka {config} &",
-            "stop_command": f"touch {config}.exit",
-        }
-        return Install.discover(KAFKA, options | commands)
+        start = f"{tmp_path}/java -c '{FAKE_KAFKA}' kafka.Kafka {config} &"
+        usual = Overrides(str(tmp_path), str(config), None, start, f"touch {config}.exit")
+        return Install.discover(KAFKA, usual._replace(**commands))
 
     install = with_commands()
     install.start(10)
@@ -48,6 +45,10 @@ def install(discover):
     return discover()
 
 
+def restarting(install, change=None, **limits):
+    return Restart(install, change or Change({}), settings(**limits), FastClock())
+
+
 def crash(install):
     if process := install.process():
         process.kill()
@@ -57,12 +58,12 @@ def crash(install):
 def start(install):
     for _ in range(50):
         with contextlib.suppress(StillWaiting):
-            return restart.start(install, PATIENT)
+            return restarting(install).start()
     pytest.fail("the old process never exited")
 
 
 def restart_with(install, change):
-    restart.stop(install, change)
+    restarting(install, change).stop()
     assert restart.is_interrupted(install.journal)
     assert start(install)
     assert not restart.is_interrupted(install.journal)
@@ -78,8 +79,8 @@ def test_a_restart_edits_and_a_revert_restores_every_byte(install):
     assert install.process() not in (None, old)
     assert last_word(install)["settings"] == TO_DEST.settings
     assert last_word(install)["previous"] == {"zookeeper.connect": "old1:2181,old2:2181/kafka"}
-    report = inspect(install, TO_DEST)
-    assert (report["needs_edit"], report["is_stale"], report["is_ours"]) == (False, False, True)
+    report = BrokerReport(restarting(install, TO_DEST))
+    assert (report.needs_edit, report.is_stale, report.is_ours) == (False, False, True)
     restart_with(install, BACK)
     assert install.config.read_bytes() == ORIGINAL
     assert last_word(install)["event"] == "reverted"
@@ -110,25 +111,25 @@ def test_a_secret_stays_out_of_the_journal_and_can_still_be_reverted(install, ke
 
 
 def test_a_failed_start_gets_the_config_from_before_an_interruption(install):
-    restart.stop(install, TO_DEST)
+    restarting(install, TO_DEST).stop()
     assert poll(lambda: not install.process(), 10)
     restart_with(install, TO_DEST)
-    assert not restart.watch(install, 600)
+    assert not restarting(install).watch()
     crash(install)
-    assert restart.watch(install, 600)
+    assert restarting(install).watch()
     assert install.process()
     assert install.config.read_bytes() == ORIGINAL
     assert last_word(install)["event"] == "reverted"
     crash(install)
     with pytest.raises(MigrationError, match="exited with that too"):
-        restart.watch(install, 600)
+        restarting(install).watch()
 
 
 def test_after_a_failed_revert_the_edit_stands(install):
     restart_with(install, TO_DEST)
     restart_with(install, BACK)
     crash(install)
-    restart.watch(install, 600)
+    restarting(install).watch()
     assert b"new1" in install.config.read_bytes()
     assert (last_word(install)["event"], last_word(install)["settings"]) == ("edited", TO_DEST.settings)
 
@@ -137,7 +138,7 @@ def test_a_failed_stop_leaves_all_as_it_was(discover):
     install = discover(stop_command="echo no pid file; false")
     old = install.process()
     with pytest.raises(MigrationError, match=r"^The stop command failed with status 1\. Run it by hand"):
-        restart.stop(install, TO_DEST)
+        restarting(install, TO_DEST).stop()
     assert (install.config.read_bytes(), install.process()) == (ORIGINAL, old)
     assert not restart.is_interrupted(install.journal)
 
@@ -145,41 +146,41 @@ def test_a_failed_stop_leaves_all_as_it_was(discover):
 def test_a_slow_shutdown_is_waited_for_and_never_killed(discover):
     install = discover(stop_command="true")
     old = install.process()
-    restart.stop(install, TO_DEST)
-    assert not restart.stops_promptly(install.journal)
+    restarting(install, TO_DEST).stop()
+    assert not restarting(install).stops_promptly()
     with pytest.raises(StillWaiting):
-        restart.start(install, PATIENT)
+        restarting(install).start()
     with pytest.raises(MigrationError, match="was not killed"):
-        restart.start(install, restart.Timeouts(stop=0, start=600))
+        restarting(install, roll_stop_timeout=0).start()
     assert old.is_alive()
 
 
 @pytest.mark.parametrize(("timeout_ms", "pause"), [(None, 22), ("6000", 22), ("40000", 44)])
-def test_with_no_word_from_zookeeper_a_start_outwaits_the_session(install, monkeypatch, timeout_ms, pause):
-    pauses = []
-    monkeypatch.setattr(restart, "time", SimpleNamespace(sleep=pauses.append))
-    assert not restart.revive(install, PATIENT)
-    restart.stop(install, Change({"zookeeper.session.timeout.ms": timeout_ms}))
+def test_with_no_word_from_zookeeper_a_start_outwaits_the_session(install, timeout_ms, pause):
+    assert not restarting(install).revive()
+    restarting(install, Change({"zookeeper.session.timeout.ms": timeout_ms})).stop()
     assert poll(lambda: not install.process(), 10)
-    monkeypatch.setattr(restart, "SLICE_SECONDS", 10)
-    assert restart.revive(install, PATIENT)
+    rescue = restarting(install)
+    assert rescue.revive()
     assert install.process()
-    assert pauses == [pause]
+    assert rescue.clock.sleeps == [pause]
 
 
 def test_an_edit_left_to_others_is_checked(install):
     with pytest.raises(MigrationError, match=r"still lacks the wanted value of zookeeper\.connect"):
-        restart.stop(install, Change(TO_DEST.settings, by_others=True))
+        restarting(install, Change(TO_DEST.settings, by_others=True)).stop()
     assert install.process()
 
 
 def test_a_new_chroot_or_id_is_a_problem(install):
-    problems = inspect(install, Change({"zookeeper.connect": "new1:2181", "broker.id": "8"}))["problems"]
+    problems = BrokerReport(restarting(install, Change({"zookeeper.connect": "new1:2181", "broker.id": "8"}))).problems
     assert ["broker.id" in problems[0], "chroot" in problems[1]] == [True, True]
 
 
 def test_a_setting_that_later_runs_could_not_read_is_a_problem(install):
-    [problem] = inspect(install, Change({"min.insync.replicas": "${env:MIN}", "a.password": "${env:P}"}))["problems"]
+    [problem] = BrokerReport(
+        restarting(install, Change({"min.insync.replicas": "${env:MIN}", "a.password": "${env:P}"}))
+    ).problems
     assert "could not read min.insync.replicas from a config provider" in problem
 
 
@@ -198,29 +199,28 @@ def test_a_process_is_known_by_what_it_read_whatever_touches_its_file_later(inst
     assert read() == TO_DEST.settings
 
     # As the first release journalled it.
-    install.journal.record("started", process=restart.identity(install.process()), setback=None)
+    install.journal.record("started", process=restart.identity(install.process()), failure=None)
     assert read() == TO_DEST.settings
 
 
 def test_edits_by_others_may_not_drop_the_chroot_whatever_they_are_for(install):
     change = Change({}, by_others=True)
-    restart.prepare(install, change)
+    restarting(install, change).prepare()
     install.config.write_bytes(ORIGINAL.replace(b"/kafka", b""))
     with pytest.raises(MigrationError, match="changed the chroot"):
-        restart.stop(install, change)
+        restarting(install, change).stop()
     assert install.config.read_bytes() == ORIGINAL
 
 
-def test_a_broker_that_exits_after_its_stop_command_gave_up_is_started_again(discover, monkeypatch):
+def test_a_broker_that_exits_after_its_stop_command_gave_up_is_started_again(discover):
     install = discover(stop_command="sleep 1.2; exit 1")
-    restart.stop(install, TO_DEST)
+    restarting(install, TO_DEST).stop()
     with pytest.raises(MigrationError, match="status 1"):
         start(install)
     old = install.process()
     threading.Timer(0.3, old.kill).start()
-    monkeypatch.setattr(restart, "_EXPIRY_SECONDS", -18)
 
-    assert restart.revive(install, PATIENT)
+    assert restarting(install).revive()
 
     assert install.process() not in (None, old)
     assert install.config.read_bytes() == ORIGINAL
@@ -228,12 +228,12 @@ def test_a_broker_that_exits_after_its_stop_command_gave_up_is_started_again(dis
 
 def test_an_open_restart_does_not_undo_what_the_user_edits_after_its_failure(discover):
     install, change = discover(stop_command="sleep 1.2; exit 1"), Change({}, by_others=True)
-    restart.stop(install, change)
+    restarting(install, change).stop()
     with pytest.raises(MigrationError, match="status 1"):
         start(install)
     install.config.write_bytes(ORIGINAL + b"\r\ntheirs=1")
 
-    restart.prepare(install, change)
-    restart.revive(install, PATIENT)
+    restarting(install, change).prepare()
+    restarting(install).revive()
 
     assert install.config.read_bytes().endswith(b"theirs=1")

@@ -4,8 +4,8 @@ import random
 from collections import Counter
 
 import pytest
-from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._model.errors import MigrationError
-from unit.roll.fake_kafka import FakeKafka
+from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._core.errors import MigrationError
+from unit.kafka.fake_kafka import FakeKafka
 from unit.roll.fake_roll import FakeRoll, report, request
 
 SEEDS = range(1000)
@@ -67,13 +67,13 @@ class Trial:
         for broker in self.kafka.live:
             self.kafka.catch_up(broker)
 
-    def violations(self, stopping: set[int], written_off: list[str]) -> list[str]:
+    def violations(self, stopping: set[int], ignored: list[str]) -> list[str]:
         found = []
         for key, assigned in self.kafka.replicas.items():
             replicas = {*assigned, *self.kafka.requested_moves.get(key, ())}
             if not stopping & replicas:
                 continue
-            if key[0] in self.excused_topics and f"{key[0]}-{key[1]}" in written_off:
+            if key[0] in self.excused_topics and f"{key[0]}-{key[1]}" in ignored:
                 continue
             left = self.kafka.live.intersection(self.kafka.isr_of(key)) - stopping
             if len(stopping & replicas) > 1 or replicas - left - stopping - self.excused_brokers:
@@ -123,7 +123,7 @@ class Trial:
 
 
 def roll_through(trial: Trial, roll: FakeRoll, seen: Counter) -> None:
-    for index, hosts in enumerate(roll.plan["batches"]):
+    for index, hosts in enumerate(roll.plan.batches):
         if trial.chance.random() < 0.3:
             trial.mishap()
         if roll.hindrance(index):
@@ -131,12 +131,12 @@ def roll_through(trial: Trial, roll: FakeRoll, seen: Counter) -> None:
             trial.heal()
             if roll.hindrance(index):
                 return
-        brokers = {roll.plan["ids"][host] for host in hosts}
+        brokers = {roll.plan.ids[host] for host in hosts}
         stopping = brokers & trial.kafka.live
-        assert trial.violations(stopping, roll.plan["written_off"]) == []
+        assert trial.violations(stopping, roll.plan.rules.ignored_partitions) == []
         assert len(stopping) <= trial.cap or brokers <= trial.interrupted
-        if trial.kafka.controller in stopping and roll.plan["is_controller_last"]:
-            assert roll.plan["batches"][index:] == [[f"b{trial.kafka.controller}"]]
+        if trial.kafka.controller in stopping and roll.plan.is_controller_last:
+            assert roll.plan.batches[index:] == [[f"b{trial.kafka.controller}"]]
         seen["parallel stops" if len(stopping) > 1 else "single stops"] += 1
         for broker in brokers:
             trial.kafka.stop(broker)
@@ -165,7 +165,7 @@ def test_a_healthy_cluster_is_rolled_whole_and_never_waited_for(tmp_path):
     for seed in SEEDS[:150]:
         trial = Trial(seed, is_calm=True)
         roll = trial.plan(tmp_path)
-        batches = roll.plan["batches"]
+        batches = roll.plan.batches
         assert sorted(int(host[1:]) for batch in batches for host in batch) == trial.ids
         assert len(batches[0]) == 1
         assert batches[-1] == [f"b{trial.kafka.controller}"]

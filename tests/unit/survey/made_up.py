@@ -2,15 +2,22 @@
 
 import copy
 
-from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._model.facts import no_cluster_facts
-from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._model.survey import checks, findings
-from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._model.survey.hosts import Choices, Hosts
-from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._model.survey.situation import Situation
+from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._core.endpoints import Endpoint
+from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._survey import checks, findings
+from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._survey.hosts import Hosts
+from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._survey.situation import Situation
+from unit.stand_ins import MadeUp, settings
 
 ZXID = 0x100000500
 IDS = {"d1": 41, "d2": 42, "d3": 43}
-ROUTE = {"source_connect": "s1:2181/kafka", "dest_connect": "d1:2181,d2:2181,d3:2181/kafka", "dest_ids": IDS}
-ON_DEST, ON_SOURCE = "0x2900000000000001", "0x100000000000001"
+S1 = Endpoint("s1", 2181)
+TOPOLOGY = {
+    "source_connect": "s1:2181/kafka",
+    "source_endpoints": ["s1:2181"],
+    "dest_connect": "d1:2181,d2:2181,d3:2181/kafka",
+    "dest_ids": IDS,
+}
+ON_DEST, ON_SOURCE = 0x2900000000000001, 0x100000000000001
 
 
 def server(number, host):
@@ -25,37 +32,36 @@ def dest(name):
     observing = {
         "server": server(IDS[name], name),
         "source_servers": [server(1, "s1")],
+        "source_groups": {},
         "source_version": "0",
         "session_timeout_ms": None,
     }
     return {
         "address": name,
         "myid": IDS[name],
-        "client_port": 2181,
+        "endpoint": Endpoint(name, 2181),
         "quorum_port": 2888,
         "election_port": 3888,
-        "data_dir": "/data",
-        "data_log_dir": "/data",
         "session_limits": [4000, 40000],
         "running": True,
         "serving": serving("observer"),
         "accepted_epoch": 1,
         "logs_transactions": True,
-        "adopted": True,
+        "is_backed_up": True,
         "in_use": None,
         "starts_on_boot": True,
         "outdated": [],
-        "joined": {"observing": observing, "route": copy.deepcopy(ROUTE)},
+        "joined": {"observing": observing, "topology": copy.deepcopy(TOPOLOGY)},
         "settings": {},
         "drift": [],
-        "restart": {"seconds": 2.0, "nodes": 1000},
+        "timed_restart": {"seconds": 2.0, "nodes": 1000},
         "fenced": False,
         "cleaned": False,
         "attempt": None,
         "replay_bytes": 0,
         "snapshot_bytes": 100000,
         "fitness": None,
-        "logs": {"read": [], "writers": [], "written_via_dest": [], "problem": None},
+        "logs": MadeUp(read=[], writers=[], written_via_dest=[], problem=None),
         "agents": [],
     }
 
@@ -67,17 +73,17 @@ class Reports:
         self.dests = {name: dest(name) for name in IDS}
         self.broker = {
             "id": 1,
-            "config": "/k",
-            "connect": ROUTE["dest_connect"],
+            "connect": TOPOLOGY["dest_connect"],
             "addresses": [],
             "other_settings": {},
             "overridden": [],
-            "started_with": {"zookeeper.connect": ROUTE["dest_connect"]},
+            "started_with": {"zookeeper.connect": TOPOLOGY["dest_connect"]},
             "edits": [],
             "min_isr": 2,
             "connections": [],
             "journalled_connect": None,
-            "interrupted": False,
+            "has_edit_tasks": False,
+            "is_interrupted": False,
             "cluster_id": "c",
             "session_timeout_ms": 18000,
             "uses_tls": False,
@@ -87,16 +93,16 @@ class Reports:
             "voters": [server(1, "s1")],
             "groups": {},
             "ids": [1],
-            "endpoints": ["s1:2181"],
-            "addresses": ["192.0.2.11:2181"],
+            "endpoints": [S1],
+            "addresses": [Endpoint("192.0.2.11", 2181)],
             "version": "0",
             "hosts": ["s1"],
             "ports": [2181],
-            "serving": {"s1:2181": serving("leader")},
+            "serving": {S1: serving("leader")},
             "zxid": ZXID,
             "sealed": False,
         }
-        self.registered = {"1": [hex(ZXID - 100), ON_DEST]}
+        self.registered = {"1": [ZXID - 100, ON_DEST]}
         self.kafka = {
             "cluster_id": "c",
             "in_kraft_migration": False,
@@ -106,15 +112,24 @@ class Reports:
         }
         self.sessions = {ON_DEST: {"address": "192.0.2.1", "timeout_ms": 18000}}
         self.source_sessions = {}
-        self.choices = {}
+        self.variables = {}
         self.source_hosts = {}
 
     def situation(self):
-        kafka = self.kafka | {"witness": {"brokers": self.registered, "controller_epoch": 1}}
-        cluster = no_cluster_facts() | {"source": self.source, "kafka": kafka, "dest_sessions": self.sessions}
-        cluster["source_sessions"] = self.source_sessions
-        cluster["dests_serving"] = {f"{name}:2181": each["serving"] for name, each in self.dests.items()}
-        hosts = Hosts(self.dests, {"b1": self.broker}, {}, {}, Choices.of(self.choices), sources=self.source_hosts)
+        dests = {
+            name: MadeUp(each, mode=each["serving"] and each["serving"]["mode"]) for name, each in self.dests.items()
+        }
+        cluster = MadeUp(
+            dict.fromkeys(("source_problem", "kafka_problem", "data_bytes")),
+            source=MadeUp(self.source),
+            kafka=MadeUp(self.kafka, registrations={"brokers": self.registered, "controller_epoch": 1}),
+            dests_serving={each.endpoint: each.serving for each in dests.values()},
+            dest_sessions=self.sessions,
+            source_sessions=self.source_sessions,
+            access_problems=[],
+            lead_to_dest=[],
+        )
+        hosts = Hosts(dests, {"b1": MadeUp(self.broker)}, {}, {}, settings(**self.variables), sources=self.source_hosts)
         return Situation(hosts, cluster)
 
     def refusal(self, goal="phase3"):

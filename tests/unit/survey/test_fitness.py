@@ -1,44 +1,52 @@
 """What preflight makes of a dest's set-up and of the source's, from made-up reports."""
 
 import pytest
-from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._host import setup
+from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._core.errors import MigrationError
+from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._dest import setup
 from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._host.processes import Process
-from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._model import ensemble
-from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._model.errors import MigrationError
-from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._model.survey import checks
+from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._survey import checks
+from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._zookeeper import ensemble
+from unit.stand_ins import MadeUp
+from unit.survey.made_up import S1
 
-PLAIN = {
-    "quorum_tls": False,
-    "takes_both": False,
-    "knows_quorum_sasl": False,
-    "quorum_sasl": None,
-    "max_buffer": 0xFFFFF,
-    "extended_types": False,
-    "multi_address": False,
-    "tick_ms": 2000,
-    "sync_limit": 5,
-}
-FIT = {
-    "version": None,
-    "heap_bytes": 1 << 30,
-    "free_bytes": 1 << 34,
-    "max_connections": 60,
-    "free_bytes_for_copy": 1 << 34,
-    "problems": [],
-    "binds_its_address": True,
-    "firewall_problem": None,
-}
+PLAIN = MadeUp(
+    {
+        "quorum_tls": False,
+        "takes_both": False,
+        "knows_quorum_sasl": False,
+        "quorum_sasl": None,
+        "max_buffer": 0xFFFFF,
+        "extended_types": False,
+        "multi_address": False,
+        "tick_ms": 2000,
+        "sync_limit": 5,
+    }
+)
+FIT = MadeUp(
+    {
+        "version": None,
+        "heap_bytes": 1 << 30,
+        "free_bytes": 1 << 34,
+        "max_connections": 60,
+        "free_bytes_for_copy": 1 << 34,
+        "problems": [],
+        "binds_its_address": True,
+        "firewall_problem": None,
+    }
+)
 QUORUM_SASL = {f"quorum.auth.{key}": "true" for key in ("enableSasl", "serverRequireSasl")}
 
 
 def given(reports, dest=(), source=(), **fitness):
     reports.dests["d1"]["fitness"] = FIT | {"setup": PLAIN | dict(dest)} | fitness
-    reports.source_hosts["s1"] = {
-        "setup": PLAIN | dict(source),
-        "server_lines": {},
-        "ignores_acls": False,
-        "unshareable": [],
-    }
+    reports.source_hosts["s1"] = MadeUp(
+        {
+            "setup": PLAIN | dict(source),
+            "server_lines": {},
+            "ignores_acls": False,
+            "unshareable": [],
+        }
+    )
     return reports
 
 
@@ -76,9 +84,9 @@ def test_preflight_refuses(reports, changes, message):
 
 def test_a_write_that_the_leader_has_seen_sets_the_buffer_with_no_login_to_the_source(reports):
     given(reports).source_hosts.clear()
-    reports.source["serving"]["s1:2181"]["largest_write"] = 2000000
+    reports.source["serving"][S1]["largest_write"] = 2000000
     assert reports.refusal("preflight") == ""
-    reports.source["serving"]["s1:2181"]["largest_write"] = 3000000
+    reports.source["serving"][S1]["largest_write"] = 3000000
     assert "-Djute.maxbuffer=1500000" in reports.refusal("preflight")
 
 
@@ -95,12 +103,12 @@ def test_only_the_quorums_section_of_a_jaas_file_counts(tmp_path, module, kind):
         f"QuorumServer {{\n  // x.Krb5LoginModule required\n  x.{module} required;\n}};\n"
     )
     process = jvm(f"-Djava.security.auth.login.config=file:{jaas}")
-    assert setup.read(QUORUM_SASL, process, side="server")["quorum_sasl"] == kind
+    assert setup.Setup(QUORUM_SASL, process, side="server").quorum_sasl == kind
 
 
 @pytest.mark.parametrize(("flag", "size"), [("0x400000", 4 << 20), ("4194304", 4 << 20), ("4M", 0xFFFFF)])
 def test_the_buffer_is_read_as_java_reads_it(flag, size):
-    assert setup.read({}, jvm(f"-Djute.maxbuffer={flag}"), side="server")["max_buffer"] == size
+    assert setup.Setup({}, jvm(f"-Djute.maxbuffer={flag}"), side="server").max_buffer == size
 
 
 @pytest.mark.parametrize(
@@ -118,16 +126,16 @@ def test_a_server_that_calls_itself_0_0_0_0_gets_its_name_from_another():
 
 @pytest.mark.parametrize("lines", ["server.1=a:1:2,server.2=b:1:2", ["server.1=a:1:2", "server.2 = b:1:2"]])
 def test_source_servers_may_come_as_yaml_or_the_command_line_gives_them(reports, lines):
-    reports.choices["source_servers"] = lines
+    reports.variables["source_servers"] = lines
     assert reports.situation().hosts.source_lines == {"server.1": "a:1:2", "server.2": "b:1:2"}
 
 
 def test_source_servers_without_their_ids_are_refused(reports):
-    reports.choices["source_servers"] = ["a:2888:3888"]
+    reports.variables["source_servers"] = ["a:2888:3888"]
     with pytest.raises(MigrationError, match=r"like server\.1="):
         _ = reports.situation().hosts.source_lines
 
 
 def test_a_switch_is_on_in_any_case_and_the_file_beats_the_flag():
     process = jvm("-Dzookeeper.extendedTypesEnabled=false")
-    assert setup.read({"extendedTypesEnabled": "True"}, process, side="server")["extended_types"]
+    assert setup.Setup({"extendedTypesEnabled": "True"}, process, side="server").extended_types

@@ -1,12 +1,12 @@
 """What a run must see at its end, from made-up reports."""
 
 import pytest
-from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._model.survey import goals
+from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._survey import checks
 from unit.survey.made_up import ON_SOURCE
 
 
 def shortfalls(reports, tag, left=()):
-    return [finding.where for finding in goals.shortfalls(reports.situation(), tag, left)]
+    return [finding.where for finding in checks.shortfalls(reports.situation(), tag, left)]
 
 
 @pytest.mark.parametrize("tag", ["phase1", "phase2"])
@@ -38,4 +38,4 @@ def test_a_cleanup_is_not_done_while_a_fence_stands(reports):
 
 
 def test_the_last_phase_of_a_run_is_the_one_that_is_checked():
-    assert [goals.last_of(tags) for tags in ({"phase2", "phase1", "verify"}, {"status"})] == ["phase2", None]
+    assert [checks.last_of(tags) for tags in ({"phase2", "phase1", "verify"}, {"status"})] == ["phase2", None]

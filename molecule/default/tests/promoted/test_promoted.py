@@ -3,7 +3,7 @@
 import json
 
 import scenario
-from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._txnlog.store import Store
+from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._zookeeper.txnlog.store import Store
 from lab import Host, in_parallel, software, wait_until
 from lab.engine import docker
 from servers.toolkit import parse_toolkit, run_toolkit, summarize

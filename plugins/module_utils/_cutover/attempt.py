@@ -1,0 +1,80 @@
+"""A dest's newest attempt at the cutover, as its journal and its processes show it."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from .._core.errors import MigrationError
+from .._dest.config import DestConfig, is_observer_form
+from .._dest.server import Dest
+from .._host import processes
+from .._host.journal import Event, has_open_cutover, newest
+from .._zookeeper import four_letters
+from . import settlement
+from .plan import AttemptFacts, CutoverPlan
+from .protocol import State
+
+
+class Attempt:
+    def __init__(self, dest: Dest) -> None:
+        self._dest = dest
+        # Before the journal: a guard that is seen gone has written all that it ever will.
+        self.guard = guard_processes(dest)
+        events = dest.journal.events()
+        armed = [index for index, event in enumerate(events) if event["event"] == "armed"]
+        self._events = events[armed[-1] :] if armed else []
+        self.plan: CutoverPlan = self.last("armed").get("plan", {})
+        self._is_open = has_open_cutover(events)
+        self.is_known_here = bool(events)
+
+    def last(self, *names: str) -> Event:
+        return newest(self._events, *names)
+
+    def facts(self) -> AttemptFacts:
+        state = self.last("state").get("state", State.ARMED.value)
+        ready = newest([event for event in self._events if event.get("state") == State.READY], "state")
+        is_voter = bool(ready) and not is_observer_form(self._dest.config(), self._dest.myid())
+        outcome = self.last("settled", "finished").get("outcome")
+        if not outcome and state == State.UNDONE:
+            outcome = settlement.UNDONE
+        elif not outcome and is_voter and self._dest.mode() in four_letters.VOTER_MODES:
+            outcome = settlement.PROMOTED
+        verdict = self.last("verdict")
+        troubles = [event["trouble"] for event in self._events if event.get("trouble")]
+        return AttemptFacts(
+            attempt=self.plan.get("attempt", 0),
+            size=len(self.plan.get("dest_servers", ())),
+            state=state,
+            guard_running=bool(self.guard),
+            raised_epoch=is_voter and self._dest.store.accepted_epoch() > ready["accepted_epoch"],
+            round=self.last("frozen").get("round", 0),
+            verdict=settlement.Verdict(round=verdict["round"], outcome=verdict["outcome"]) if verdict else None,
+            outcome=outcome,
+            finished=not self._is_open,
+            carried_out=bool(self.last("carried_out")),
+            plan=self.plan or None,
+            last_zxid=ready.get("last_zxid"),
+            seconds=self.last("finished").get("seconds"),
+            troubles=list(dict.fromkeys(troubles)),
+        )
+
+
+def refuse_unless_reversible(dest: Dest) -> None:
+    attempt = Attempt(dest).facts()
+    if attempt["outcome"] == settlement.PROMOTED or DestConfig(dest).last("made_participant"):
+        raise MigrationError("This host has been promoted, and there is no way back: it would splice two histories.")
+    if not attempt["finished"] and not attempt["carried_out"]:
+        raise MigrationError("A cutover is still open on this host. Run --tags phase3 or rollback to settle it.")
+
+
+def guard_program(dest: Dest) -> Path:
+    return dest.journal.directory / "guard.pyz"
+
+
+def guard_processes(dest: Dest) -> list[processes.Process]:
+    return processes.with_last_argument(str(guard_program(dest)))
+
+
+def kill_guard(dest: Dest) -> None:
+    for guard in guard_processes(dest):
+        guard.kill()

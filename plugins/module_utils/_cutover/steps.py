@@ -1,0 +1,125 @@
+"""Phase 3 on the controller: arming the guards, settling what they leave open, the seal and the proof."""
+
+from __future__ import annotations
+
+import secrets
+from contextlib import suppress
+from pathlib import Path
+from typing import Callable, TypeVar, cast
+
+from .._core.archive import zipped
+from .._core.errors import MigrationError
+from .._host.layouts import ZOOKEEPER
+from .._run.run import CHANGED, STATE_DIRS, Note, Result, Run, Unreachable
+from .._run.steps import HAS_OPEN_CUTOVER
+from . import firewall, settle
+from . import seal as sealing
+from .arm import arm_guard, await_guard
+from .plan import AttemptFacts, Cutover
+from .settlement import PROMOTED, UNDONE
+from .verify import prove
+
+CUTOVER: Note[Cutover] = Note("cutover")
+# Made anew for each attempt. With it the guards know each other.
+KEY: Note[str] = Note("key")
+OUTCOMES: Note[str | None] = Note("outcomes")
+# Where each dest stood after each step of settling. The next step goes by those of the one before.
+WATCHED: Note[AttemptFacts] = Note("watched")
+FROZEN: Note[AttemptFacts] = Note("frozen")
+DECIDED: Note[AttemptFacts] = Note("decided")
+# In which this run has frozen each dest.
+ROUNDS: Note[int | None] = Note("rounds")
+
+T = TypeVar("T")
+# The guard is a program that needs only the standard library.
+_GUARD = {"zk_migration": Path(__file__).parents[1]}, "from zk_migration._cutover.guard import main\n\nmain()\n"
+
+
+def arm(run: Run) -> Result:
+    cutover = run.shared(CUTOVER)
+    if not (cutover.is_promoted or run.check_mode):
+        # The others' guards undo the attempt by themselves.
+        with suppress(Unreachable):
+            _take(run, arm_guard, cutover.plan, run.shared(KEY), zipped(*_GUARD), run.forks)
+    return {"changed": not cutover.is_promoted}
+
+
+def take_stock(run: Run) -> Result:
+    """Tell the playbook whether an attempt is still open, and how many more it may make after an undo."""
+    for note in (WATCHED, FROZEN, DECIDED, ROUNDS):
+        run.forget(note)
+    run.share(KEY, secrets.token_hex())
+    is_undone = UNDONE in run.kept(OUTCOMES).values()
+    retries = range(2, run.settings.cutover_attempts + 1) if is_undone else ()
+    return {"is_open": any(run.kept(HAS_OPEN_CUTOVER).values()), "retries": list(retries)}
+
+
+def watch(run: Run) -> None:
+    _settle(run, WATCHED, await_guard)
+    # A guard may have been at work since the last survey.
+    run.share(CHANGED, None)
+
+
+def freeze(run: Run) -> Result:
+    round_ = _settle(run, FROZEN, settle.freeze, list(run.kept(WATCHED).values()))
+    run.keep(ROUNDS, round_)
+    return {"changed": round_ is not None}
+
+
+def decide(run: Run) -> Result:
+    return {"changed": bool(_settle(run, DECIDED, settle.decide, list(run.kept(FROZEN).values()), run.own(ROUNDS)))}
+
+
+def carry_out(run: Run) -> Result:
+    return {"changed": bool(_settle(run, None, settle.carry_out, list(run.kept(DECIDED).values())))}
+
+
+def confirm(run: Run) -> Result:
+    return {"changed": bool(_settle(run, None, settle.confirm))}
+
+
+def restore_fence(run: Run) -> Result | None:
+    cutover = run.shared(CUTOVER)
+    if (plan := cutover.plan) and (own_ports := cutover.to_fence.get(run.host)):
+        with suppress(Unreachable):
+            hosts, ports = plan["source_hosts"], plan["source_ports"]
+            return run.call(firewall.ensure_fence, hosts, ports, own_ports, check_mode=run.check_mode)
+    return None
+
+
+def seal(run: Run) -> Result:
+    cutover, done = run.shared(CUTOVER), None
+    has_gone_through = cutover.is_promoted or PROMOTED in run.kept(OUTCOMES).values()
+    if has_gone_through and run.settings.seal:
+        state_dir = run.kept(STATE_DIRS)[run.host]
+        if done := run.call_zookeeper(sealing.apply, cutover.ensembles, state_dir, check_mode=run.check_mode):
+            run.say(done)
+    elif has_gone_through and not run.check_mode:
+        run.call_zookeeper(sealing.prove_write, cutover.ensembles)
+    return {"changed": bool(done)}
+
+
+def verify(run: Run) -> Result:
+    run.say(proof := run.call_zookeeper(prove, run.shared(CUTOVER), run.settings))
+    return {"proof": proof}
+
+
+def _settle(run: Run, note: Note[AttemptFacts] | None, step: Callable[..., T], *args: object) -> T | None:
+    """One dest in trouble must not keep the others from serving. The survey that follows reports it."""
+    if step is await_guard or any(not each["finished"] for each in run.kept(WATCHED).values()):
+        try:
+            return _take(run, step, *args, note=note)
+        except MigrationError as error:
+            run.say(f"[{run.host}] is left out: {error}")
+    return None
+
+
+def _take(run: Run, step: Callable[..., T], *args: object, note: Note[AttemptFacts] | None = None) -> T | None:
+    if not (answer := run.call_zookeeper(settle.take, run.settings.overrides(ZOOKEEPER), step, *args)):
+        return None
+    result, attempt = answer
+    run.keep(HAS_OPEN_CUTOVER, not attempt["finished"])
+    run.keep(OUTCOMES, attempt["outcome"])
+    if note:
+        run.keep(note, attempt)
+    return cast(T, result)

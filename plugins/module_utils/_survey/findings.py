@@ -1,0 +1,29 @@
+"""A finding: where, why, what to do, and which goals it stands in the way of."""
+
+from __future__ import annotations
+
+from typing import Iterable, NamedTuple, Sequence
+
+from .._core.errors import some_of
+
+# Goals beside the tags: the end of phase 3, and the half of a rollback that follows the brokers' return.
+CONFIRM = "confirm"
+RESTORE = "restore"
+
+PHASES = ("preflight", "phase1", "phase2", "phase3")
+PROOFS = (CONFIRM, "verify")
+RETURNS = ("rollback", RESTORE)
+
+
+class Finding(NamedTuple):
+    where: str
+    text: str
+    blocks: Sequence[str] = ()
+
+
+def lines(findings: Iterable[Finding]) -> list[str]:
+    """One line for all the hosts that have the same trouble."""
+    places: dict[str, list[str]] = {}
+    for finding in findings:
+        places.setdefault(finding.text, []).append(finding.where)
+    return [f"{some_of(where)}: {text}" for text, where in places.items()]

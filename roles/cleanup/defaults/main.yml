@@ -1,2 +1,0 @@
----
-zk_migration_cleanup_paths: []

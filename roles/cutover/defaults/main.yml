@@ -1,2 +1,0 @@
----
-zk_migration_cutover_attempts: 3

@@ -1,2 +1,0 @@
----
-zk_migration_join_timeout: 180

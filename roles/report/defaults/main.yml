@@ -1,2 +1,0 @@
----
-zk_migration_report_path: zk-migration-report

@@ -1,2 +1,0 @@
----
-zk_migration_accept_late_writes: false
