@@ -26,7 +26,7 @@ def release(tmp_path_factory):
 
 
 def start_after(lab, release, tags):
-    if lab.has_checkpoint(name := f"released-{tags}"):
+    if lab.has_checkpoint(name := f"released-{tags.replace(',', '-')}"):
         lab.restore(name)
     else:
         lab.reset(spec())
