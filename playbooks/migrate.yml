@@ -10,7 +10,8 @@
     - name: Check the tags, groups and variables
       kafka_ops.zk_migration.migration_step: {call: run.check_request}
       run_once: true
-      delegate_to: localhost
+      # The inventory's first host may be anything, such as a switch.
+      vars: {ansible_connection: local}
       tags: always
 
 - name: Survey the dests
