@@ -30,8 +30,8 @@ def write(path: Path, content: bytes) -> None:
 
 
 def publish(path: Path, text: str) -> None:
-    """Replace a file of our own in one step, as another process may be reading it."""
-    unfinished = path.with_name(f".{path.name}.partial")
+    """Replace a file of our own in one step, as other processes may be reading or writing it."""
+    unfinished = path.with_name(f".{path.name}.{os.getpid()}")
     unfinished.write_text(text)
     unfinished.replace(path)
 

@@ -1,3 +1,4 @@
+import multiprocessing
 import os
 
 import pytest
@@ -58,3 +59,10 @@ def test_an_unreadable_config_is_named(config):
     config.write_bytes(rb"a=\u")
     with pytest.raises(MigrationError, match=f"Cannot read {config}"):
         files.read_properties(config)
+
+
+def test_processes_may_publish_the_same_file_at_once(tmp_path):
+    """As Ansible's forks do, when a step changes several hosts."""
+    with multiprocessing.Pool(4) as pool:
+        pool.starmap(files.publish, [(tmp_path / "note", "text")] * 4000)
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"note": "text"}
