@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, Callable, Collection, Iterator, Mapping
 
 import yaml
-from ansible.errors import AnsibleActionFail
+from ansible.errors import AnsibleActionFail, AnsibleUndefinedVariable
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 
 from ..module_utils._run.request import suggestion
@@ -19,7 +19,14 @@ _GROUPS_OF_PLAYS = ("zk_migration_dest_group", "zk_migration_broker_group")
 
 def settings(variables: Mapping[str, Any], template: Callable[[Any], Any] = lambda value: value) -> Settings:
     """From a task's own variables, which have those of every place in which Ansible lets a user set one."""
-    given = {name: _as_meant(name, template(variables[name])) for name in SPEC if name in variables}
+    given = {}
+    for name in filter(variables.__contains__, SPEC):
+        try:
+            given[name] = _as_meant(name, template(variables[name]))
+        except AnsibleUndefinedVariable:
+            # It may be set for all hosts, from something that only those that use it have.
+            if not (users := _hosts_that_use(name, variables, template)) or variables["inventory_hostname"] in users:
+                raise
     # An unanswered question of a survey in AWX comes as an empty text.
     values = validated(SPEC, {name: value for name, value in given.items() if value not in ("", None)})
     ansible_host = str(template(variables.get("ansible_host", "")))
@@ -42,6 +49,13 @@ def validated(spec: Mapping[str, Any], given: Mapping[str, Any], **rules: Any) -
     if problems := mistyped or result.error_messages:
         raise AnsibleActionFail(" ".join(problems))
     return values
+
+
+def _hosts_that_use(name: str, variables: Mapping[str, Any], template: Callable[[Any], Any]) -> list[str]:
+    dests, brokers = (
+        variables["groups"].get(template(variables.get(v, SPEC[v]["default"])), []) for v in _GROUPS_OF_PLAYS
+    )
+    return list({"dest": dests, "broker": brokers, "roll": brokers}.get(name.split("_")[2], dests + brokers))
 
 
 def _type_problem(name: str, spec: Mapping[str, Any], given: object, values: Mapping[str, Any]) -> str | None:

@@ -47,11 +47,8 @@ def reconfigure(run: Run) -> Result | None:
 
 def refresh(run: Run) -> Result | None:
     situation = run.shared(SITUATION)
-    return (
-        _restart(run, situation, afresh=True)
-        if run.host in situation.joins and situation.has_long_log(run.host)
-        else None
-    )
+    is_due = run.host in situation.joins and situation.has_long_log(run.host)
+    return _restart(run, situation, afresh=True) if is_due else None
 
 
 def measure_restart(run: Run) -> Result:
