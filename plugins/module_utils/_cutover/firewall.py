@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Collection, Dict, Iterable, Mapping
 
 from .._core.errors import MigrationError
 from .._host import commands, network
+from .._host.waiting import at_once
 from . import fence
 from .fence import Chain
 
@@ -75,13 +75,11 @@ def take_down(name: str, *, check_mode: bool = False) -> bool:
 
 def _listings() -> dict[int, str]:
     versions = network.ip_versions()
-    with ThreadPoolExecutor() as pool:
-        return dict(zip(versions, pool.map(lambda version: commands.run(_PROGRAMS[version], "-w", "-S"), versions)))
+    return dict(zip(versions, at_once(lambda version: commands.run(_PROGRAMS[version], "-w", "-S"), versions)))
 
 
 def _restore(scripts: Mapping[int, str]) -> None:
-    with ThreadPoolExecutor() as pool:
-        list(pool.map(lambda v: commands.run(f"{_PROGRAMS[v]}-restore", "-w", "--noflush", stdin=scripts[v]), scripts))
+    at_once(lambda v: commands.run(f"{_PROGRAMS[v]}-restore", "-w", "--noflush", stdin=scripts[v]), scripts)
 
 
 def ensure_fence(

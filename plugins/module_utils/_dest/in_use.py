@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-from concurrent.futures import ThreadPoolExecutor
-
 from .._core.endpoints import Endpoint
 from .._host import network
-from .._host.waiting import poll
+from .._host.waiting import at_once, poll
 from .._zookeeper import access, four_letters
 from .._zookeeper.ensemble import Member
 from . import zoo_cfg
@@ -24,8 +22,7 @@ def reason(dest: Dest) -> str | None:
     if mode == "standalone" or not (mode or _is_listed(dest)):
         return None
     peers = [member for member in dest.members.values() if member != dest.own_line]
-    with ThreadPoolExecutor() as pool:
-        cause = next(filter(None, pool.map(lambda peer: _objection(dest, peer, is_serving=bool(mode)), peers)), None)
+    cause = next(filter(None, at_once(lambda peer: _objection(dest, peer, is_serving=bool(mode)), peers)), None)
     return cause and (
         f"It is a member of another ensemble, and {cause}. The dest needs hosts of its own. If this one has left "
         f"that ensemble, stop its ZooKeeper and take the server lines out of {dest.install.config}."

@@ -57,8 +57,8 @@ def ip_versions() -> tuple[int, ...]:
     return (4, 6) if interfaces.exists() and interfaces.read_text() else (4,)
 
 
-def bound_socket(address: str, port: int = 0) -> socket.socket:
-    bound = socket.socket(socket.AF_INET if ip_version(address) == 4 else socket.AF_INET6)
+def bound_socket(address: str, port: int = 0, kind: int = socket.SOCK_STREAM) -> socket.socket:
+    bound = socket.socket(socket.AF_INET if ip_version(address) == 4 else socket.AF_INET6, kind)
     try:
         # ZooKeeper can take a port over while our connections on it last only if both sides ask for this.
         bound.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
@@ -70,10 +70,8 @@ def bound_socket(address: str, port: int = 0) -> socket.socket:
 
 
 def is_own(address: str) -> bool:
-    """ip_nonlocal_bind lets any address be bound, but gives no topology from it. Nothing is sent."""
-    family = socket.AF_INET if ip_version(address) == 4 else socket.AF_INET6
-    with suppress(OSError), socket.socket(family, socket.SOCK_DGRAM) as unused:
-        unused.bind((address, 0))
+    """ip_nonlocal_bind lets any address be bound, but gives no route from it. Nothing is sent."""
+    with suppress(OSError), bound_socket(address, kind=socket.SOCK_DGRAM) as unused:
         unused.connect(unused.getsockname())
         return True
     return False

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import math
 import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import Callable, Protocol, TypeVar
+from typing import Any, Callable, Iterable, Protocol, TypeVar
 
 T = TypeVar("T")
 
@@ -41,6 +42,12 @@ class Stopwatch:
         if self.since is None or left < self.fewest:
             self.since, self.fewest = clock.time(), left
         return clock.time() - self.since
+
+
+def at_once(function: Callable[[Any], T], items: Iterable[Any]) -> list[T]:
+    """The answer for each item, so that their waits overlap."""
+    with ThreadPoolExecutor(max_workers=32) as pool:
+        return list(pool.map(function, items))
 
 
 def poll(probe: Callable[[], T], timeout: float, interval: float = 0.05, clock: Clock = time) -> T:

@@ -72,11 +72,9 @@ class DestFacts(Facts):
         self.in_use = None if is_ours or is_open else in_use.reason(dest)  # why its data must stay where it is
         self.accepted_epoch = dest.store.accepted_epoch()
         self.snapshot_bytes, self.replay_bytes = dest.store.sizes_to_load()
-        self.logs = (
-            log_findings.update(dest, is_promoted=is_promoted, check_mode=check_mode)
-            if is_ours
-            else log_findings.LogFindings()
-        )
+        self.logs = log_findings.LogFindings()
+        if is_ours:
+            self.logs = log_findings.update(dest, is_promoted=is_promoted, check_mode=check_mode)
 
 
 def _own_address(names: Sequence[str], config: Mapping[str, str]) -> str:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from concurrent.futures import ThreadPoolExecutor
 from typing import Dict, Sequence
 
 from .._core.endpoints import Endpoint
 from .._cutover import firewall
 from .._host import held_ports, network
+from .._host.waiting import at_once
 from .situation import Situation
 
 # Each with whether something listens on it. Where nothing does, a refusal also shows that the way is open.
@@ -22,8 +22,7 @@ def hold(address: str, idle_ports: Sequence[int], source_hosts: Sequence[str]) -
 
 
 def closed(ports: Ports) -> str | None:
-    with ThreadPoolExecutor(max_workers=32) as pool:
-        errors = dict(zip(ports, pool.map(network.connection_error, ports)))
+    errors = dict(zip(ports, at_once(network.connection_error, ports)))
     listed = ", ".join(
         f"{endpoint} ({error.strerror or error})"
         for endpoint, error in errors.items()

@@ -5,12 +5,12 @@ from __future__ import annotations
 import re
 import socket
 import ssl
-from concurrent.futures import ThreadPoolExecutor
 from typing import Sequence
 
 from .._core import zxid
 from .._core.endpoints import Endpoint
 from .._core.errors import MigrationError
+from .._host.waiting import at_once
 from . import access
 from .ensemble import Connection, Serving
 
@@ -38,8 +38,7 @@ def srvr(endpoint: Endpoint, through: socket.socket | None = None) -> Serving | 
 
 
 def srvr_all(endpoints: Sequence[Endpoint]) -> dict[Endpoint, Serving | None]:
-    with ThreadPoolExecutor() as pool:
-        return dict(zip(endpoints, pool.map(srvr, endpoints)))
+    return dict(zip(endpoints, at_once(srvr, endpoints)))
 
 
 def cons(endpoint: Endpoint) -> dict[int, Connection] | None:
