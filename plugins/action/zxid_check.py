@@ -7,7 +7,6 @@ from typing import Any
 from ..module_utils._core.endpoints import parse_all
 from ..module_utils._core.zxid import from_hex
 from ..module_utils._observer import copies
-from ..module_utils._observer.steps import compare_copies
 from ..module_utils._run.run import Result, Run
 from ..module_utils._zookeeper.ensemble import Ensembles
 from ..modules.zxid_check import DOCUMENTATION
@@ -22,4 +21,4 @@ class ActionModule(StepAction):
             copies.check_logs(logged, from_hex(options["mark"]))
         source, dests = parse_all(options["source"]), parse_all(options["dests"])
         ensembles = Ensembles(source, dests, options["dest_ids"] or [], options["chroot"].rstrip("/"))
-        return {"znodes": compare_copies(run, ensembles, with_owners=options["dest_ids"] is not None)}
+        return {"znodes": copies.compare_copies(run, ensembles, with_owners=options["dest_ids"] is not None)}

@@ -35,15 +35,7 @@ EXAMPLES = r"""
 
 RETURN = ""
 
-from typing import TYPE_CHECKING
-
 from ..module_utils._run.on_host import answer, run_module
 
-if TYPE_CHECKING:
-    # Ansible sends along all that these import, which is every feature. A call then loads only what it names.
-    from ..module_utils._cleanup import steps as _cleanup  # noqa: F401
-    from ..module_utils._observer import steps as _observer  # noqa: F401
-    from ..module_utils._report import steps as _report  # noqa: F401
-
 if __name__ == "__main__":
-    run_module(answer, {"handover": {"type": "str", "no_log": True}})
+    run_module(answer, {"handover": {"type": "str", "no_log": True}, "archives": {"type": "list"}})

@@ -7,20 +7,24 @@ import threading
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any, Iterator
+from typing import Any, Iterator, Sequence
 
-import yaml
 from ansible import constants
 from ansible.errors import AnsibleConnectionFailure, AnsibleError
+from ansible.module_utils.common.yaml import yaml_load
 from ansible.plugins.action import ActionBase
 from ansible.utils.display import Display
 
+from ..module_utils._core.archive import LIBRARY, zipped
 from ..module_utils._core.errors import MigrationError
 from ..module_utils._run.run import CHANGED, Result, Run, Unreachable
 from . import _credentials, _renewals, _variables
 
+_MODULE = "kafka_ops.zk_migration.migration_step"
 # Longer than a slice of a wait, which has more to say.
 _HEARTBEAT_SECONDS = 15
+# Made once, before Ansible forks for each task.
+_LIBRARY_ZIP = zipped(LIBRARY)
 
 
 class StepAction(ActionBase):  # type: ignore[misc]
@@ -46,7 +50,7 @@ class StepAction(ActionBase):  # type: ignore[misc]
 
     def options(self, documentation: str, **rules: Any) -> dict[str, Any]:
         """The task's options, checked by the module's own documentation."""
-        spec = yaml.safe_load(documentation.replace("suboptions:", "options:"))["options"]
+        spec = yaml_load(documentation.replace("suboptions:", "options:"))["options"]
         return _variables.validated(spec, self._task.args, **rules)
 
     def _new_run(self, task_vars: dict[str, Any]) -> Run:
@@ -69,12 +73,11 @@ class StepAction(ActionBase):  # type: ignore[misc]
             notes=Path(constants.DEFAULT_LOCAL_TMP, "zk_migration"),
         )
 
-    def _send(self, handover: str) -> dict[str, Any]:
+    def _send(self, handover: str, archives: Sequence[str]) -> dict[str, Any]:
+        arguments = {"handover": handover, "archives": [*archives, _LIBRARY_ZIP]}
         try:
             with self._heartbeat(self._host):
-                answer: Result = self._execute_module(
-                    "kafka_ops.zk_migration.migration_step", {"handover": handover}, task_vars=self._task_vars
-                )
+                answer: Result = self._execute_module(_MODULE, arguments, task_vars=self._task_vars)
             self._remove_tmp_path(self._connection._shell.tmpdir)
         except AnsibleConnectionFailure as error:
             # Or Ansible would go back for that directory.

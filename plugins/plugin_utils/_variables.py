@@ -5,15 +5,15 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any, Callable, Collection, Iterator, Mapping
 
-import yaml
 from ansible.errors import AnsibleActionFail, AnsibleUndefinedVariable
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
+from ansible.module_utils.common.yaml import yaml_load
 
 from ..module_utils._run.request import suggestion
 from ..module_utils._run.settings import PREFIX, Settings
 
 _SPEC_FILE = Path(__file__).parents[2] / "roles" / "common" / "meta" / "argument_specs.yml"
-SPEC: dict[str, Any] = yaml.safe_load(_SPEC_FILE.read_text("utf-8"))["argument_specs"]["variables"]["options"]
+SPEC: dict[str, Any] = yaml_load(_SPEC_FILE.read_text("utf-8"))["argument_specs"]["variables"]["options"]
 _GROUPS_OF_PLAYS = ("zk_migration_dest_group", "zk_migration_broker_group")
 
 

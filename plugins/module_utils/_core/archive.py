@@ -8,6 +8,9 @@ import zipfile
 from pathlib import Path
 from typing import Mapping
 
+# All of module_utils.
+LIBRARY = {"zk_migration": Path(__file__).parents[1]}
+
 
 def zipped(packages: Mapping[str, Path], main: str = "") -> str:
     """Each directory's source under this name, and a program that uses them."""

@@ -14,7 +14,7 @@ from .._core.zxid import to_hex
 from .._dest.server import Dest
 from .._host import network
 from .._run.handover import decode
-from .._zookeeper import access, four_letters
+from .._zookeeper import four_letters
 from . import firewall, mesh, settlement
 from .attempt import Attempt
 from .protocol import FINAL, STEPS, State, Step, decide
@@ -175,6 +175,6 @@ class Guard:
 def main() -> None:
     """The guard's process. Its plan is in the journal; the keys, which must stay off the disk, come on stdin."""
     overrides, credentials, key, arming_seconds = decode(sys.stdin.read())
-    access.use(credentials)
+    credentials.use()
     dest = Dest(overrides)
     Guard(Switch(dest, Attempt(dest).plan)).run(key.encode(), arming_seconds)

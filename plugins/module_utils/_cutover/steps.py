@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import secrets
 from contextlib import suppress
-from pathlib import Path
 from typing import Callable, TypeVar, cast
 
-from .._core.archive import zipped
+from .._core.archive import LIBRARY, zipped
 from .._core.errors import MigrationError
 from .._host.layouts import ZOOKEEPER
 from .._run.run import CHANGED, STATE_DIRS, Note, Result, Run, Unreachable
@@ -32,7 +31,7 @@ ROUNDS: Note[int | None] = Note("rounds")
 
 T = TypeVar("T")
 # The guard is a program that needs only the standard library.
-_GUARD = {"zk_migration": Path(__file__).parents[1]}, "from zk_migration._cutover.guard import main\n\nmain()\n"
+_GUARD = "from zk_migration._cutover.guard import main\n\nmain()\n"
 
 
 def arm(run: Run) -> Result:
@@ -40,7 +39,7 @@ def arm(run: Run) -> Result:
     if not (cutover.is_promoted or run.check_mode):
         # The others' guards undo the attempt by themselves.
         with suppress(Unreachable):
-            _take(run, arm_guard, cutover.plan, run.shared(KEY), zipped(*_GUARD), run.forks)
+            _take(run, arm_guard, cutover.plan, run.shared(KEY), zipped(LIBRARY, _GUARD), run.forks)
     return {"changed": not cutover.is_promoted}
 
 

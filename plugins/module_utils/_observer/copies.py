@@ -11,19 +11,19 @@ from .._core.errors import MigrationError
 from .._core.zxid import epoch_of, opened_by, to_hex
 from .._host import network
 from .._host.waiting import SLICE_SECONDS, Stopwatch, wait_for
+from .._run.run import Run
 from .._zookeeper import four_letters
 from .._zookeeper.compare import Comparison, compare
 from .._zookeeper.ensemble import Ensembles
 from .._zookeeper.session import Unavailable, connect, refuse_if_dest
+from .._zookeeper.subtree import Subtree
 
 _LAG_SECONDS = 1
 _LONGEST_SILENCE_SECONDS = 60
 
 
 @dataclass
-class Progress:
-    left: list[str]  # the znodes yet to be compared, with all under them
-    znodes: int = 0
+class Progress(Comparison):
     silence: Stopwatch = field(default_factory=Stopwatch)
 
 
@@ -33,6 +33,13 @@ def check_logs(logged: Mapping[str, int], mark: int) -> None:
             f"The source had reached {to_hex(mark)}, and a log read since then ends before that: {ends}. "
             "That host lags, or has syncEnabled=false. Check its disk, its network and its JVM flags."
         )
+
+
+def compare_copies(run: Run, ensembles: Ensembles, *, with_owners: bool) -> int:
+    progress = Progress([root or "/" for root in Subtree.of_kafka(ensembles.chroot).roots])
+    znodes = run.call_zookeeper(check_copies, ensembles, progress, with_owners=with_owners)
+    run.say(f"{znodes} znodes on each of {len(ensembles.dests)} dests equal the source's.")
+    return znodes
 
 
 def check_copies(ensembles: Ensembles, progress: Progress, *, with_owners: bool) -> int:

@@ -13,8 +13,6 @@ from .._host.waiting import Stopwatch
 from .._run.run import Note, Result, Run
 from .._survey.situation import Situation
 from .._survey.steps import SITUATION
-from .._zookeeper.ensemble import Ensembles
-from .._zookeeper.subtree import Subtree
 from . import copies, leave
 from .join import await_observer, configure, time_restart
 
@@ -68,7 +66,7 @@ def compare(run: Run, *, goal: str) -> None:
     situation = run.shared(SITUATION)
     is_moot = (run.check_mode and situation.dests_to_join) or (goal == "phase2" and not situation.brokers_to_move)
     if not (is_moot or situation.hosts.is_promoted):
-        compare_copies(run, situation.ensembles, with_owners=goal == "phase3")
+        copies.compare_copies(run, situation.ensembles, with_owners=goal == "phase3")
 
 
 def restore(run: Run, *, start: bool) -> Result | None:
@@ -86,13 +84,6 @@ def make_observer(
     if start and not check_mode:
         dest.call(await_observer, timeout, Stopwatch())
     return result
-
-
-def compare_copies(run: Run, ensembles: Ensembles, *, with_owners: bool) -> int:
-    progress = copies.Progress([root or "/" for root in Subtree.of_kafka(ensembles.chroot).roots])
-    znodes = run.call_zookeeper(copies.check_copies, ensembles, progress, with_owners=with_owners)
-    run.say(f"{znodes} znodes on each of {len(ensembles.dests)} dests equal the source's.")
-    return znodes
 
 
 def _restart(run: Run, situation: Situation, *, afresh: bool) -> Result:

@@ -17,7 +17,7 @@ from .._core.facts import Facts
 if TYPE_CHECKING:
     from .._zookeeper.access import Access
 
-_LIBRARY = __name__.rsplit(".", 2)[0]
+PACKAGE = __name__.rsplit(".", 2)[0]
 _CONTAINERS: dict[str, Callable[[Any], Any]] = {"dict": dict, "set": set, "tuple": tuple}
 
 
@@ -27,7 +27,6 @@ class Call:
     args: tuple[Any, ...]
     kwargs: dict[str, Any]
     credentials: Access | None = None
-    kazoo_zip: str = ""
     run_id: str | None = None  # with which it holds the host's lock
     is_last: bool = False  # and then lets go of it
 
@@ -44,7 +43,7 @@ def decode(text: str, *, is_from_controller: bool = False) -> Any:
         if tag in _CONTAINERS:
             return _CONTAINERS[tag](items)
         module, _, name = tag.partition(":")
-        named: Any = attrgetter(name)(importlib.import_module(f"{_LIBRARY}.{module}"))
+        named: Any = attrgetter(name)(importlib.import_module(f"{PACKAGE}.{module}"))
         if items is None and is_from_controller:
             return named
         if items is not None and isinstance(named, type) and issubclass(named, Facts):
@@ -73,4 +72,4 @@ def _tagged(value: Any) -> Any:
 
 
 def _name(named: Any) -> str:
-    return f"{named.__module__[len(_LIBRARY) + 1 :]}:{named.__qualname__}"
+    return f"{named.__module__[len(PACKAGE) + 1 :]}:{named.__qualname__}"

@@ -13,7 +13,7 @@ from ansible.module_utils.basic import AnsibleModule
 from .._core.errors import MigrationError
 from .._host.waiting import StillWaiting
 from . import lock
-from .handover import Call, decode, encode
+from .handover import PACKAGE, Call, decode, encode
 
 
 class _DiscreetModule(AnsibleModule):  # type: ignore[misc]
@@ -21,9 +21,6 @@ class _DiscreetModule(AnsibleModule):  # type: ignore[misc]
 
     def log(self, msg: str, log_args: object = None) -> None:
         pass
-
-    def exit_json(self, **result: Any) -> None:
-        super().exit_json(**result, invocation={})
 
     def fail_json(self, msg: str, **result: Any) -> None:
         super().fail_json(msg, **{**result, "invocation": {}})
@@ -33,7 +30,7 @@ def run_module(work: Callable[[AnsibleModule], dict[str, Any]], argument_spec: d
     """Parse the arguments, do the work, and turn its result or its refusal into Ansible's."""
     module = _DiscreetModule(argument_spec=argument_spec, supports_check_mode=True, **rules)
     try:
-        module.exit_json(**{"changed": False, **work(module)})
+        module.exit_json(**{"changed": False, **work(module)}, invocation={})
     except PermissionError as error:
         module.fail_json(msg=f"{error}. This needs root: add --become, or set ansible_become.")
     except (MigrationError, OSError) as error:
@@ -41,17 +38,16 @@ def run_module(work: Callable[[AnsibleModule], dict[str, Any]], argument_spec: d
 
 
 def answer(module: AnsibleModule) -> dict[str, Any]:
-    """Make the call that the controller has handed over."""
-    call: Call = decode(module.params["handover"], is_from_controller=True)
+    """Make the call that the controller has handed over. The last of the archives is this library."""
     with ExitStack() as stack:
-        if call.credentials:
-            # Here, to spare the roll's many short calls the import of ssl.
-            from .._zookeeper import access
-
-            access.use(call.credentials)
+        for zipped in module.params["archives"]:
             archive = stack.enter_context(NamedTemporaryFile(suffix=".zip", dir="/dev/shm", buffering=0))
-            archive.write(base64.b64decode(call.kazoo_zip))
+            archive.write(base64.b64decode(zipped))
             sys.path.insert(0, archive.name)
+        _extend_library(archive.name)
+        call: Call = decode(module.params["handover"], is_from_controller=True)
+        if call.credentials:
+            call.credentials.use()
         if call.run_id:
             stack.enter_context(lock.step(call.run_id))
             if call.is_last:
@@ -60,3 +56,10 @@ def answer(module: AnsibleModule) -> dict[str, Any]:
             return {"value": encode(call.function(*call.args, **call.kwargs))}
         except StillWaiting as waiting:
             return {"value": encode(waiting.progress), "waiting": str(waiting)}
+
+
+def _extend_library(archive: str) -> None:
+    """Ansible has sent only what this file imports. To find all the rest, it would compile it, at each run."""
+    for name, package in list(sys.modules.items()):
+        if name.startswith(PACKAGE) and hasattr(package, "__path__"):
+            package.__path__ = [f"{archive}/zk_migration{name[len(PACKAGE) :].replace('.', '/')}"]

@@ -60,7 +60,7 @@ class Run:
     settings: Settings
     say: Callable[[str], None]
     credentials: Callable[[], tuple[Access, str]]  # with kazoo, zipped
-    send: Callable[[str], dict[str, Any]]
+    send: Callable[[str, Sequence[str]], dict[str, Any]]  # a call, with any zipped packages that it needs
     keep_renewing: Callable[[str], None]  # the lock on this host, under this id
     notes: Path  # Ansible removes it as the playbook ends
     is_last_call: bool = False  # on this host, which lets go of the lock
@@ -72,7 +72,8 @@ class Run:
 
     def call_zookeeper(self, function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         """The same for one that talks to ZooKeeper, and so needs the user's credentials and kazoo."""
-        return cast(T, self._finish(Call(function, args, kwargs, *self.credentials())))
+        access, kazoo = self.credentials()
+        return cast(T, self._finish(Call(function, args, kwargs, access), kazoo))
 
     def keep(self, note: Note[T], value: T) -> None:
         """For this host."""
@@ -112,10 +113,10 @@ class Run:
         """One note on every host, or all notes."""
         shutil.rmtree(self.notes / note.name if note else self.notes, ignore_errors=True)
 
-    def _finish(self, call: Call) -> Any:
+    def _finish(self, call: Call, *archives: str) -> Any:
         call = replace(call, run_id=self.own(LOCKS), is_last=self.is_last_call)
         while True:
-            answer = self.send(encode(call))
+            answer = self.send(encode(call), archives)
             value = decode(answer["value"])
             if "waiting" not in answer:
                 return value

@@ -29,6 +29,10 @@ class Access:
     def uses_tls(self) -> bool:
         return bool(self.tls_ca)
 
+    def use(self) -> None:
+        global _current
+        _current = self
+
     def secure(self, link: socket.socket, host: str) -> socket.socket:
         """Put TLS, if it is in use, on a connected socket."""
         link.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
@@ -62,11 +66,6 @@ class Access:
 
 
 _current = Access()
-
-
-def use(access: Access) -> None:
-    global _current
-    _current = access
 
 
 def current() -> Access:

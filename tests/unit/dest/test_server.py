@@ -25,8 +25,8 @@ def dest_with(directory, *lines):
     ],
 )
 def test_the_port_that_is_asked(tmp_path, request, lines, has_tls, asked):
-    access.use(access.Access(tls_ca="pem" * has_tls))
-    request.addfinalizer(lambda: access.use(access.Access()))
+    access.Access(tls_ca="pem" * has_tls).use()
+    request.addfinalizer(access.Access().use)
     assert str(dest_with(tmp_path, *lines).local_endpoint) == asked
 
 
