@@ -37,8 +37,10 @@ def test_a_first_broker_that_does_not_move_stops_the_roll(joined, request, comma
     undo = f"while iptables -t nat -D OUTPUT -p tcp --dport 2181 -j DNAT --to {source}; do :; done"
     request.addfinalizer(lambda: in_parallel(lambda broker: broker.run(undo), lab.brokers))
     for broker in lab.brokers:
-        broker.run(f"cp {broker.config_path} /srv/site-template; ip6tables -A OUTPUT -p tcp --dport 2181 -j REJECT")
-        sites.change_unit(broker, f"ExecStartPre=+/usr/bin/env {command.format(source=source)}")
+        broker.run(f"cp {broker.config_path} /srv/site-template")
+        # Not before the restart: the session that it has now may be on IPv6.
+        commands = ("ip6tables -A OUTPUT -p tcp --dport 2181 -j REJECT", command.format(source=source))
+        sites.change_unit(broker, *(f"ExecStartPre=+/usr/bin/env {each}" for each in commands))
     before = scenario.pids(lab.brokers)
 
     refusal = scenario.refuse(lab, "phase2")
