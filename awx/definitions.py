@@ -29,7 +29,8 @@ _ROLL = [*_CHECKS, "excused_topics", "roll_max_parallel", "roll_soak"]
 TEMPLATES = {
     "status": ("Shows where things stand. Changes nothing.", [*_CHECKS, "fail_if_unhealthy"]),
     "preflight": ("Lists all that stands in the way. Changes nothing.", _CHECKS),
-    "phase1": ("Joins the dests to the source as observers.", _CHECKS),
+    "phase1": ("Joins the dests to the source as observers, and rehearses the cutover.", _CHECKS),
+    "rehearse": ("Rehearses the cutover again, before any broker has moved.", _CHECKS),
     "phase2": ("Restarts the brokers onto the dests.", [*_ROLL, "roll_max_brokers"]),
     "phase3": ("Cuts over. It cannot be rolled back.", [*_CHECKS, "excused_topics", "stopped_writers"]),
     "verify": ("Proves the migration. Changes nothing.", ["excused_brokers", "accept_late_writes"]),

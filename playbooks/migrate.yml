@@ -22,7 +22,13 @@
   tasks:
     - name: Make sure that no other run is at work
       kafka_ops.zk_migration.migration_step: {call: run.take_lock}
-      tags: &changing [never, phase1, phase2, phase3, rollback, cleanup]
+      register: _zk_migration
+      tags: &changing [never, phase1, rehearse, phase2, phase3, rollback, cleanup]
+
+    - name: End any rehearsal that was interrupted
+      ansible.builtin.include_role: {name: kafka_ops.zk_migration.rehearse, tasks_from: end, apply: {tags: always}}
+      when: _zk_migration.has_open_rehearsal
+      tags: *changing
 
     - name: Settle any open cutover
       ansible.builtin.import_role: {name: kafka_ops.zk_migration.common, tasks_from: settle}
@@ -64,6 +70,7 @@
     - kafka_ops.zk_migration.common
     - {role: kafka_ops.zk_migration.preflight, tags: [never, preflight], _zk_migration_goal: preflight}
     - {role: kafka_ops.zk_migration.phase1, tags: [never, phase1]}
+    - {role: kafka_ops.zk_migration.rehearse, tags: [never, rehearse]}
     - {role: kafka_ops.zk_migration.phase2, tags: [never, phase2]}
     - {role: kafka_ops.zk_migration.rollback, tags: [never, rollback]}
 

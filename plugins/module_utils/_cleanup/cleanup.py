@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import re
 import shlex
 import socket
 from typing import Mapping
@@ -24,7 +23,6 @@ from .._zookeeper.session import Session, connect
 from .._zookeeper.subtree import STALE_PARTS, Subtree
 from . import prune
 
-_OUR_COPY = r"\.(stale|observer|voter)-\d{8}T\d{6}Z\+*"
 # An empty list has always meant the default.
 _NOTHING = "none"
 # Another run's probe is gone within this. A client stays.
@@ -120,14 +118,9 @@ def finish(dest: Dest, *, check_mode: bool) -> tuple[bool, list[str]]:
 
 def _remaining_copies(dest: Dest) -> list[str]:
     """Where the other tenants' data still lies on this host, and how to be rid of it."""
-    ours = [
-        path
-        for directory in dest.data_directories
-        for path in directory.parent.iterdir()
-        if re.fullmatch(re.escape(directory.name) + _OUR_COPY, path.name)
-    ]
+    ours = dest.data_moved_aside("stale", "observer", "voter", "rehearsal")
     directories = " and ".join(map(str, dest.store.directories))
-    backups = [*sorted(ours), *dest.journal.directory.glob("before-cutover")]
+    backups = [*ours, *dest.journal.directory.glob("before-cutover")]
     return [
         f"On {socket.gethostname()}, old snapshots and logs in {directories} still hold it. "
         "Once three snapshots are newer than this run, `zkCleanup.sh -n 3` or autopurge removes them.",

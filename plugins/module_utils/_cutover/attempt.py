@@ -8,7 +8,7 @@ from .._core.errors import MigrationError
 from .._dest.config import DestConfig, is_observer_form
 from .._dest.server import Dest
 from .._host import processes
-from .._host.journal import Event, has_open_cutover, newest
+from .._host.journal import Event, has_open_cutover, newest, rehearsal_stage
 from .._zookeeper import four_letters
 from . import settlement
 from .plan import AttemptFacts, CutoverPlan
@@ -65,6 +65,8 @@ def refuse_unless_reversible(dest: Dest) -> None:
         raise MigrationError("This host has been promoted, and there is no way back: it would splice two histories.")
     if not attempt["finished"] and not attempt["carried_out"]:
         raise MigrationError("A cutover is still open on this host. Run --tags phase3 or rollback to settle it.")
+    if rehearsal_stage(dest.journal.events()) == "rehearsing":
+        raise MigrationError("A rehearsal is still open on this host. Run --tags phase1 or rollback to end it.")
 
 
 def guard_program(dest: Dest) -> Path:

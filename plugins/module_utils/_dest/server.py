@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -14,7 +15,7 @@ from .._core.properties import Properties, whole_number
 from .._host import files, network
 from .._host.install import Install
 from .._host.layouts import ZOOKEEPER, Overrides
-from .._host.waiting import poll
+from .._host.waiting import Stopwatch, poll, wait_for
 from .._zookeeper import access, ensemble, four_letters
 from .._zookeeper.txnlog.store import Store
 from . import setup
@@ -80,6 +81,27 @@ class Dest:
                 return False
         return True
 
+    def await_observer(self, timeout: float, waited: Stopwatch) -> None:
+        """Start it, if this call is the wait's first, and wait until it serves."""
+
+        def awaited() -> str | None:
+            seconds = waited.seconds()
+            if self.await_mode(("observer",), 0):
+                return None
+            if not self.install.process():
+                raise MigrationError("ZooKeeper exits when it is started. Its log says why; mend that, and run again.")
+            if seconds > timeout:
+                raise MigrationError(
+                    f"ZooKeeper has not joined the source after {seconds:.0f} s. Its log says why. "
+                    "It needs the source's quorum TLS and SASL. If it is still loading a large tree, "
+                    "raise zk_migration_join_timeout, and run again."
+                )
+            return f"it to join the source, for {seconds:.0f} s now"
+
+        if waited.since is None:
+            self.start(timeout)
+        wait_for(awaited, waited, interval=0)
+
     def myid(self) -> int | None:
         for path in (self.myid_path, self._hidden_myid):
             with suppress(FileNotFoundError, ValueError):
@@ -130,6 +152,12 @@ class Dest:
             files.move(Path(old), Path(new))
         self.mend_links()
         return moved
+
+    def data_moved_aside(self, *labels: str) -> list[Path]:
+        """All that has been moved aside under any of these labels."""
+        suffix = rf"\.({'|'.join(labels)})-\d{{8}}T\d{{6}}Z\+*"
+        beside = ((data, path) for data in self.data_directories for path in data.parent.iterdir())
+        return sorted(path for data, path in beside if re.fullmatch(re.escape(data.name) + suffix, path.name))
 
     def mend_links(self) -> None:
         """ZooKeeper makes a `version-2` that is missing, but not one behind a link."""

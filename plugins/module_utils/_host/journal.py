@@ -93,3 +93,9 @@ def parse_stored(content: bytes, path: Path, newest_format: int, if_damaged: str
 def has_open_cutover(events: list[Event]) -> bool:
     """Whether a dest has yet to be seen serving since it was last armed, by that attempt or by a later phase."""
     return newest(events, "armed", "finished", "configured", "restored").get("event") == "armed"
+
+
+def rehearsal_stage(events: list[Event]) -> str | None:
+    """It is "rehearsing" while a dest may hold a rehearsal's data, then "rehearsed" until it is started again."""
+    last = newest(events, "rehearsing", "rehearsed", "rejoined", "configured", "restored").get("event")
+    return last if last in ("rehearsing", "rehearsed") else None

@@ -14,7 +14,7 @@ from .._dest import in_use, zoo_cfg
 from .._dest.config import DestConfig, is_observer_form
 from .._dest.server import Dest
 from .._host import files
-from .._host.waiting import Stopwatch, poll, wait_for
+from .._host.waiting import poll
 from .._survey import log_findings
 
 
@@ -59,28 +59,6 @@ def configure(
     if start and not check_mode:
         dest.start(timeout)
     return {"changed": changed, "diff": zoo_cfg.diff(config.current, wanted)}
-
-
-def await_observer(dest: Dest, timeout: float, waited: Stopwatch) -> None:
-    """Start it, if this call is the wait's first, and wait until it serves."""
-
-    def awaited() -> str | None:
-        seconds = waited.seconds()
-        if dest.await_mode(("observer",), 0):
-            return None
-        if not dest.install.process():
-            raise MigrationError("ZooKeeper exits when it is started. Its log says why; mend that, and run again.")
-        if seconds > timeout:
-            raise MigrationError(
-                f"ZooKeeper has not joined the source after {seconds:.0f} s. Its log says why. "
-                "It needs the source's quorum TLS and SASL. If it is still loading a large tree, "
-                "raise zk_migration_join_timeout, and run again."
-            )
-        return f"it to join the source, for {seconds:.0f} s now"
-
-    if waited.since is None:
-        dest.start(timeout)
-    wait_for(awaited, waited, interval=0)
 
 
 def time_restart(dest: Dest, timeout: float) -> float:

@@ -14,7 +14,7 @@ from .._run.run import Note, Result, Run
 from .._survey.situation import Situation
 from .._survey.steps import SITUATION
 from . import copies, leave
-from .join import await_observer, configure, time_restart
+from .join import configure, time_restart
 
 CLEARED: Note[bool] = Note("cleared")
 # The dest whose turn it is, in a task that takes one at a time.
@@ -33,7 +33,7 @@ def clear(run: Run) -> Result | None:
 def join(run: Run) -> Result:
     if run.own(CLEARED) and not run.check_mode:
         with _turn(run):
-            RemoteDest(run).call(await_observer, run.settings.join_timeout, Stopwatch())
+            RemoteDest(run).call(Dest.await_observer, run.settings.join_timeout, Stopwatch())
     return {"changed": bool(run.own(CLEARED))}
 
 
@@ -82,7 +82,7 @@ def make_observer(
     check_mode = dest.run.check_mode
     result = dest.call(configure, joined, afresh=afresh, start=start, timeout=timeout, check_mode=check_mode)
     if start and not check_mode:
-        dest.call(await_observer, timeout, Stopwatch())
+        dest.call(Dest.await_observer, timeout, Stopwatch())
     return result
 
 

@@ -27,6 +27,10 @@ def _changes(event: Event) -> Iterator[tuple[str, list[str]]]:
     elif name == "configured":
         own_id = event["joined"]["observing"]["server"]["id"]
         yield f"Became observer {own_id}, with {_listed(event['settings'])}.", list(event["data"].values())
+    elif name == "rehearsing":
+        yield f"Began rehearsal {event['number']}, as a voter behind the fence.", [event["backup"]]
+    elif name == "rehearsed":
+        yield f"Left the rehearsal ({event['verdict']['outcome']}), and dropped its data.", []
     elif name == "armed":
         yield f"Copied its data, and was armed for attempt {event['plan']['attempt']}.", [event["data_backup"]]
     elif name == "finished":

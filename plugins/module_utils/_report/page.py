@@ -9,6 +9,8 @@ from typing import Any, Mapping
 
 import jinja2
 
+from .._survey import summary
+
 _TEMPLATE = Path(__file__).parents[3] / "roles" / "report" / "templates" / "report.html.j2"
 
 
@@ -16,6 +18,7 @@ def render(report: Mapping[str, Any]) -> str:
     # Not Ansible's templar, which escapes nothing: host names and znode paths are other people's text.
     environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
     environment.filters["utc"] = lambda when: time.strftime("%Y-%m-%d %H:%M:%S", time.gmtime(when))
+    environment.filters["rehearsal"] = summary.rehearsal
     return environment.from_string(_TEMPLATE.read_text("utf-8")).render(report, cutovers=_cutovers(report["dests"]))
 
 

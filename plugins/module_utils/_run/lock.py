@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Iterator, NamedTuple, TextIO
 
 from .._core.errors import MigrationError
-from .._host.journal import Journal, has_open_cutover
+from .._host.journal import Journal, has_open_cutover, rehearsal_stage
 from .._host.waiting import wait_for
 
 LEASE_SECONDS = 30
@@ -68,12 +68,13 @@ def _has_lapsed(lease: Holder) -> bool:
     return not lease.is_working and time.time() - lease.last_seen > LEASE_SECONDS
 
 
-def look(run_id: str, state_dir: str) -> tuple[Holder | None, bool]:
-    """Any other run that holds the lock and may be alive, and whether a cutover is open here."""
+def look(run_id: str, state_dir: str) -> tuple[Holder | None, bool, bool]:
+    """Any other run that holds the lock and may be alive, and whether a cutover, or a rehearsal, is open here."""
     if (other := holder()) and (other.run_id == run_id or _has_lapsed(other)):
         release(other.run_id)
         other = None
-    return other, not other and has_open_cutover(Journal(state_dir, "dest").events())
+    events = [] if other else Journal(state_dir, "dest").events()
+    return other, has_open_cutover(events), rehearsal_stage(events) is not None
 
 
 def outwait(first: Holder, *, has_died: bool) -> str | None:

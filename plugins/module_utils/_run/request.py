@@ -8,10 +8,10 @@ from typing import Collection, Iterable, Iterator, Mapping, Sequence
 from .._core.errors import some_of
 from .settings import Settings
 
-TAGS = ("status", "preflight", "phase1", "phase2", "phase3", "verify", "rollback", "cleanup", "report")
+TAGS = ("status", "preflight", "phase1", "rehearse", "phase2", "phase3", "verify", "rollback", "cleanup", "report")
 # For these, the hosts are also checked for fitness, and their ports are tried.
-PREPARING_TAGS = {"preflight", "phase1", "phase2"}
-CHANGING_TAGS = ("phase1", "phase2", "phase3", "rollback", "cleanup")
+PREPARING_TAGS = {"preflight", "phase1", "rehearse", "phase2"}
+CHANGING_TAGS = ("phase1", "rehearse", "phase2", "phase3", "rollback", "cleanup")
 
 
 def tag_problems(tags: Collection[str], skipped: Collection[str]) -> Iterator[str]:

@@ -18,6 +18,7 @@ from .._host import agents, network
 from .._host.layouts import Overrides
 from .._host.processes import require_root
 from .._host.waiting import poll
+from .._rehearsal.facts import RehearsalFacts
 from .._run.request import PREPARING_TAGS
 from .._run.settings import Settings
 from .._zookeeper.ensemble import DEFAULT_ELECTION_PORT, DEFAULT_QUORUM_PORT
@@ -47,9 +48,11 @@ class DestFacts(Facts):
         self.joined: zoo_cfg.Joined | None = config.last("configured").get("joined")
         self.timed_restart = config.last("timed")  # with its seconds, and the tree's nodes then
         self.attempt = attempt.facts() if attempt.is_known_here else None
+        self.rehearsal = RehearsalFacts(dest, config) if config.last("rehearsing") else None
         self.cleaned = bool(dest.journal.last("cleaned"))
         is_promoted = self.attempt is not None and self.attempt["outcome"] == settlement.PROMOTED
-        is_observing = self.joined is not None and is_observer_form(config.current, self.myid)
+        is_rehearsing = self.rehearsal is not None and self.rehearsal.is_open
+        is_observing = self.joined is not None and not is_rehearsing and is_observer_form(config.current, self.myid)
         self.settings: zoo_cfg.Edits = config.last("armed" if is_promoted else "configured").get("settings", {})
         self.drift = zoo_cfg.drift(self.settings, values) if self.settings else []
         if self.settings and self.joined and self.myid != self.joined["observing"]["server"]["id"]:
@@ -64,7 +67,7 @@ class DestFacts(Facts):
         self.fenced = not (self.fitness and self.fitness.firewall_problem) and bool(firewall.fenced_addresses())
 
         # Its server, and its data.
-        is_open = self.attempt is not None and not self.attempt["finished"]
+        is_open = is_rehearsing or (self.attempt is not None and not self.attempt["finished"])
         self.serving = poll(dest.serving, ELECTION_SECONDS if process and is_observing and not is_open else 0, 0.25)
         self.mode = self.serving["mode"] if self.serving else None
         # Data of any other kind has a history of its own, whose zxids mean nothing here.

@@ -6,22 +6,26 @@ from typing import Collection, Iterator
 
 from .._core.errors import some_of
 from . import checks_after, checks_before
-from .findings import CONFIRM, RESTORE, RETURNS, Finding
+from .findings import CONFIRM, REHEARSED, RESTORE, RETURNS, Finding
 from .situation import Situation
 
-_ORDER = ("phase1", "phase2", "phase3", "verify")
+_ORDER = ("phase1", "rehearse", "phase2", "phase3", "verify")
 _NO_WAY_BACK = (
     "It has been promoted, so the source's copy is stale and there is no way back. "
     "Run --tags phase3 to finish, then --tags verify."
 )
 _NOT_PROMOTED = "The cutover did not go through. Mend the cause, and run --tags phase3 again."
+_NOT_REHEARSED = Finding("dest", "No rehearsal has passed with today's configs. Run --tags rehearse.")
 REFUSAL_HEADLINES = {
+    REHEARSED: "The rehearsal has failed. No broker has moved. Fix these, and run the same command again.",
+    "rehearse": "Refusing to rehearse.",
     RESTORE: "The brokers are back on the source, but the dests cannot be restored yet.",
     "preflight": "These stand in the way of the migration.",
     "verify": "The migration cannot be verified.",
 }
 HEADLINES = {
     "phase1": "Phase 1 is not complete.",
+    "rehearse": "The rehearsal is not complete.",
     "phase2": "Phase 2 is not complete.",
     "phase3": "Phase 3 is not complete.",
     "cleanup": "The cleanup is not complete.",
@@ -42,6 +46,8 @@ def refusals(situation: Situation, goal: str) -> list[Finding]:
             return [Finding("dest", _NO_WAY_BACK)]
     elif goal == CONFIRM:
         return [Finding("dest", _NOT_PROMOTED), *blocking]
+    elif goal == REHEARSED and situation.is_rehearsal_due:
+        return blocking or [_NOT_REHEARSED]
     elif not situation.hosts.is_unsettled and goal in _ORDER and following in _ORDER[: _ORDER.index(goal)]:
         return [Finding(goal, f"It is too early. Run --tags {following} first."), *blocking]
     return blocking
@@ -64,6 +70,8 @@ def _unfinished(situation: Situation, tag: str, left_on_purpose: Collection[str]
     hosts, again = situation.hosts, f"Run --tags {tag} again."
     if tag == "phase1":
         yield from (Finding(name, f"{reason} {again}") for name, reason in situation.dests_to_join.items())
+    if tag in ("phase1", "rehearse"):
+        yield from [_NOT_REHEARSED] if situation.is_rehearsal_due and not situation.dests_to_join else ()
     elif tag == "phase2":
         for name in (name for name in situation.brokers_to_move if name not in left_on_purpose):
             cause = situation.broker_settings.why_not_moved(name) or "It is not registered through a dest"

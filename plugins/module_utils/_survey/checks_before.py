@@ -9,18 +9,21 @@ from .._core.errors import some_of
 from .._core.zxid import epoch_of, to_hex
 from .._cutover import timing
 from . import checks_fitness
-from .findings import PHASES, PROOFS, RESTORE, RETURNS, Finding
+from .findings import PHASES, PROOFS, REHEARSED, RESTORE, RETURNS, Finding
 from .situation import Situation
 
 _MOVING = ("preflight", "phase2", "phase3")
-_EVERYTHING = (*PHASES, *RETURNS, *PROOFS)
+_EVERYTHING = (*PHASES, REHEARSED, *RETURNS, *PROOFS)
 _EXCUSE = "or name it in zk_migration_excused_brokers"
 # Transactions by which a dest may trail the source in one glance at both.
 _LAG_LIMIT = 1000
 
 
 def findings(situation: Situation) -> Iterator[Finding]:
-    for check in (_reach, _source, _dests, checks_fitness.findings, _undo, _brokers, _sessions, _writers, _agents):
+    # A dest that is in the middle of a rehearsal would fail the checks of an observer, and only confuse.
+    is_rehearsing = situation.hosts.rehearsal and situation.hosts.rehearsal.is_open
+    of_observers = () if is_rehearsing else (_dests, checks_fitness.findings, _undo)
+    for check in (_reach, _source, _rehearsal, *of_observers, _brokers, _sessions, _writers, _agents):
         yield from check(situation)
 
 
@@ -35,10 +38,10 @@ def _reach(situation: Situation) -> Iterator[Finding]:
         )
     for name, problem in hosts.closed_ports.items():
         if not hosts.is_excused(name):
-            yield Finding(name, problem, ("preflight", "phase1", "phase2"))
+            yield Finding(name, problem, ("preflight", "phase1", "rehearse", "phase2"))
     for name, problem in hosts.unread_dests.items():
         # Any one dest that we have journalled on can tell that no promotion has begun.
-        yield Finding(name, problem, (*PHASES, RESTORE) if hosts.topology else _EVERYTHING)
+        yield Finding(name, problem, (*PHASES, REHEARSED, RESTORE) if hosts.topology else _EVERYTHING)
     for name, problem in hosts.unread_brokers.items():
         if not hosts.is_excused(name):
             text = f"{problem} If it is to stay behind, name it in zk_migration_excused_brokers."
@@ -66,13 +69,23 @@ def _source(situation: Situation) -> Iterator[Finding]:
         yield Finding(str(way), text, ("rollback",))
 
 
+def _rehearsal(situation: Situation) -> Iterator[Finding]:
+    for name, dest in situation.hosts.dests.items():
+        if dest.rehearsal and dest.rehearsal.is_open:
+            text = "A rehearsal is open. Kafka is not affected. Run --tags phase1 or --tags rollback, which end it."
+            yield Finding(name, text, (*PHASES, REHEARSED, RESTORE))
+    if (newest := situation.hosts.rehearsal) and situation.is_rehearsal_due:
+        for name, cause in newest.verdict["causes"].items():
+            yield Finding(name, f"The rehearsal failed here. {cause}", (REHEARSED,))
+
+
 def _dests(situation: Situation) -> Iterator[Finding]:
     hosts, source = situation.hosts, situation.cluster.source
     if (count := len(hosts.dests) + len(hosts.unread_dests)) not in (3, 5):
         yield Finding("inventory", f"It has {count} dest hosts. Give it three or five.", PHASES)
     if hosts.has_begun and not hosts.is_unsettled:
         for name, reason in situation.dests_to_join.items():
-            yield Finding(name, f"{reason} Run --tags phase1.", ("phase2", "phase3"))
+            yield Finding(name, f"{reason} Run --tags phase1.", ("rehearse", REHEARSED, "phase2", "phase3"))
     for name, dest in hosts.dests.items():
         if dest.in_use:
             yield Finding(name, dest.in_use, PHASES)

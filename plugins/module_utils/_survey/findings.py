@@ -6,11 +6,12 @@ from typing import Iterable, NamedTuple, Sequence
 
 from .._core.errors import some_of
 
-# Goals beside the tags: the end of phase 3, and the half of a rollback that follows the brokers' return.
+# Goals beside the tags: the ends of a rehearsal and of phase 3, and what a rollback does once the brokers are back.
+REHEARSED = "rehearsed"
 CONFIRM = "confirm"
 RESTORE = "restore"
 
-PHASES = ("preflight", "phase1", "phase2", "phase3")
+PHASES = ("preflight", "phase1", "rehearse", "phase2", "phase3")
 PROOFS = (CONFIRM, "verify")
 RETURNS = ("rollback", RESTORE)
 

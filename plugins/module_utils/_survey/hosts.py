@@ -67,6 +67,10 @@ class Hosts:
         self.chroot = self.source_connect.chroot if self.source_connect else ""
         self.dest_connect = ConnectString(self.dest_endpoints, self.chroot)
 
+        # The newest rehearsal, from a dest on which it is still open, if there is one.
+        rehearsals = [dest.rehearsal for dest in dests if dest.rehearsal]
+        self.rehearsal = max(rehearsals, key=lambda each: (each.is_open, each.number), default=None)
+
         # The cutover.
         self.attempts = {name: dest.attempt for name, dest in self.dests.items() if dest.attempt}
         attempts = list(self.attempts.values())

@@ -28,6 +28,7 @@ def overview(situation: Situation, *, is_verified: bool) -> dict[str, Any]:
         "source": _source(situation),
         "dests": {**{name: _dest(situation, name) for name in hosts.dests}, **dict.fromkeys(hosts.unread_dests)},
         "brokers": counts if situation.cluster.kafka else None,
+        "rehearsal": hosts.rehearsal and {"time": hosts.rehearsal.time, **hosts.rehearsal.verdict},
         "cutover": _cutover(situation),
         "findings": [{"where": each.where, "text": each.text, "blocking": bool(each.blocks)} for each in found],
     }

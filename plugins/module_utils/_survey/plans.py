@@ -1,8 +1,12 @@
-"""What the survey tells the roll and the cutover, which cannot ask it."""
+"""What the survey tells the rehearsal, the roll and the cutover, which cannot ask it."""
 
 from __future__ import annotations
 
+from .._core.errors import some_of
+from .._core.zxid import to_hex
+from .._cutover import timing
 from .._cutover.plan import Cutover, CutoverPlan
+from .._rehearsal.plan import RehearsalPlan
 from .._roll.types import Move
 from .situation import Situation
 
@@ -21,6 +25,20 @@ def for_roll(situation: Situation, goal: str) -> Move:
     )
 
 
+def for_rehearsal(situation: Situation) -> RehearsalPlan:
+    hosts, source = situation.hosts, situation.cluster.source
+    return RehearsalPlan(
+        number=hosts.rehearsal.number + 1 if hosts.rehearsal else 1,
+        dest_servers=situation.dest_servers,
+        source_hosts=source.hosts if source else [],
+        source_ports=source.ports if source else [],
+        # Twice a cutover's, as a wrong verdict costs more here than a late one.
+        patience_seconds=2 * timing.start_patience(situation.restart_seconds or 0),
+        is_due=situation.is_rehearsal_due,
+        clients=_clients_of_dests(situation),
+    )
+
+
 def for_cutover(situation: Situation) -> Cutover:
     hosts = situation.hosts
     fenced = hosts.dests if hosts.is_promoted and not situation.hosts.is_cleaned else {}
@@ -31,6 +49,16 @@ def for_cutover(situation: Situation) -> Cutover:
         to_fence={name: [dest.quorum_port, dest.election_port] for name, dest in fenced.items()},
         cut=hosts.cut,
     )
+
+
+def _clients_of_dests(situation: Situation) -> list[str]:
+    if situation.hosts.is_promoted:
+        return ["dest: It has been promoted, so there is nothing left to rehearse."]
+    if moved := situation.brokers_to_return:
+        return [f"{some_of(moved)}: It has moved to the dests. The migration goes on without a rehearsal."]
+    fix = "It uses an observer. Point it at the source, or stop it, until the rehearsal is over."
+    sessions = situation.cluster.dest_sessions.items()
+    return [f"session {to_hex(session)} from {each['address']}: {fix}" for session, each in sessions]
 
 
 def _promoted_plan(situation: Situation) -> CutoverPlan | None:

@@ -68,5 +68,5 @@ def to_reach(situation: Situation) -> Ports:
 def are_due(situation: Situation, goal: str) -> bool:
     """Whether this goal is about to depend on them."""
     if goal == "phase1":
-        return bool(situation.dests_to_join or situation.dest_to_measure)
+        return bool(situation.dests_to_join or situation.dest_to_measure or situation.is_rehearsal_due)
     return goal != "phase2" or not (situation.hosts.is_promoted or situation.brokers_to_return)

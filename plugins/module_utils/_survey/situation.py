@@ -118,6 +118,17 @@ class Situation:
         needed = timing.needed_session_timeout_ms(self.restart_seconds)
         return needed if self.shortest_session_ms < needed <= self.hosts.settings.max_session_timeout_ms else None
 
+    @property
+    def dest_servers(self) -> list[Server]:
+        return sorted((joined["observing"]["server"] for joined in self.joins.values()), key=lambda each: each["id"])
+
+    @property
+    def is_rehearsal_due(self) -> bool:
+        """Until a broker has moved, one must have passed with these dests and today's configs."""
+        rehearsals = [dest.rehearsal for dest in self.hosts.dests.values()]
+        has_passed = all(each and each.stands and each.dest_servers == self.dest_servers for each in rehearsals)
+        return not (has_passed or self.brokers_to_return or self.hosts.is_promoted)
+
     def is_from_dest(self, session: int) -> bool:
         return opened_by(session) in self.hosts.dest_ids
 
@@ -158,7 +169,7 @@ class Situation:
             return None
         return CutoverPlan(
             attempt=latest["attempt"] + 1 if latest else 1,
-            dest_servers=[joined["observing"]["server"] for joined in self.joins.values()],
+            dest_servers=self.dest_servers,
             source_hosts=source.hosts,
             source_ports=source.ports,
             timer_seconds=round(self.undo_timer, 2),

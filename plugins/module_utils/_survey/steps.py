@@ -10,6 +10,7 @@ from .._core.errors import or_problem, refuse_for
 from .._cutover.steps import CUTOVER
 from .._host import files, held_ports
 from .._host.layouts import KAFKA, ZOOKEEPER
+from .._rehearsal.steps import REHEARSAL
 from .._roll.steps import MOVE, PROGRESS
 from .._run.request import CHANGING_TAGS
 from .._run.run import LOCKS, STATE_DIRS, Note, Result, Run
@@ -90,6 +91,7 @@ def cluster(run: Run, *, goal: str) -> Result:
         _show(run, situation, is_sound=False)
         refuse_for(findings.lines(refusals), checks.REFUSAL_HEADLINES.get(goal, f"Refusing {goal}."))
     run.share(CUTOVER, plans.for_cutover(situation))
+    run.share(REHEARSAL, plans.for_rehearsal(situation))
     if goal in ("phase2", "rollback"):
         run.share(MOVE, plans.for_roll(situation, goal))
     return {"probe": run.host}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from typing import Any, Iterator, Mapping, Sequence
 
 from .._core.properties import format_line
@@ -20,11 +21,20 @@ def status(overview: Mapping[str, Any]) -> list[str]:
         *_labelled("Source", list(_source(overview))),
         *_labelled("Dest", [f"{name}  {_dest(dest)}" for name, dest in overview["dests"].items()]),
         *_labelled("Brokers", [counts]),
+        *_labelled("Rehearsal", [rehearsal(overview["rehearsal"])] if overview["rehearsal"] else []),
         *_labelled("Cutover", [_cutover(overview["cutover"])] if overview["cutover"] else []),
         *_labelled("Rollback", [overview["rollback"]]),
         *_labelled("Findings", [f"- {line}" for line in marked] or ["none"]),
         *_labelled("Next", [_next(overview)]),
     ]
+
+
+def rehearsal(newest: Mapping[str, Any]) -> str:
+    text = f"{newest['outcome']}, {time.strftime('%Y-%m-%d %H:%M', time.gmtime(newest['time']))} UTC"
+    if newest["election_seconds"] is None:
+        return text
+    election, write = newest["election_seconds"], newest["write_seconds"] * 1000
+    return f"{text}: the voters served {election:.2f} s after their start, and a write took {write:.0f} ms"
 
 
 def settings_to_keep(situation: Situation) -> list[str]:

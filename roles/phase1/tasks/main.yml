@@ -25,6 +25,10 @@
   kafka_ops.zk_migration.migration_step: {call: observer.reconfigure}
   throttle: 1
 
+- name: Rehearse the cutover, unless one has passed with today's configs
+  ansible.builtin.import_role: {name: kafka_ops.zk_migration.rehearse, tasks_from: if_due}
+  vars: {_zk_migration_goal: phase1}
+
 - name: Compare each dest's copy of Kafka's subtree with the source's
   kafka_ops.zk_migration.migration_step: {call: observer.compare, goal: phase1}
   run_once: true

@@ -1,5 +1,5 @@
 ---
-# Phases 1 and 2 begin with this too, for their own goal.
+# Phases 1 and 2 and the rehearsal begin with this too, for their own goal.
 - name: Survey the dests
   kafka_ops.zk_migration.migration_step: {call: survey.dest}
   register: _zk_migration

@@ -57,6 +57,7 @@ def dest(name):
         "timed_restart": {"seconds": 2.0, "nodes": 1000},
         "fenced": False,
         "cleaned": False,
+        "rehearsal": None,
         "attempt": None,
         "replay_bytes": 0,
         "snapshot_bytes": 100000,

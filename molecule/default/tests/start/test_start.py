@@ -39,6 +39,7 @@ def assert_is_back(lab, look, start):
         (["--tags", "phase1", "-e", "ansible_become=false"], "--become"),
         (["--tags", "phase1", "--skip-tags", "always"], "Leave out --skip-tags"),
         (["--tags", "phase1", "-e", "zk_migration_seal=ture"], "zk_migration_seal is 'ture'. Make it true or false."),
+        (["--tags", "rehearse"], "Run --tags phase1 first."),
         (["--tags", "phase2"], "Run --tags phase1 first."),
         (["--tags", "phase3"], "Run --tags phase1 first."),
         (["--tags", "verify"], "Run --tags phase1 first."),
@@ -60,7 +61,7 @@ def test_none_of_that_nor_status_preflight_or_check_changes_anything(lab, look, 
 
 
 def test_phase1_moves_old_data_aside_and_a_second_run_changes_nothing(lab, on, look):
-    scenario.succeed(lab, "phase1")
+    assert "Rehearsal passed" in scenario.succeed(lab, "phase1")
 
     assert scenario.modes(lab) == ["observer"] * 3
     for dest in lab.dests:
