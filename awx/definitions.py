@@ -18,12 +18,14 @@ QUESTIONS = {
     "roll_max_brokers": ("integer", "The most brokers to restart in this run"),
     "roll_soak": ("integer", "Seconds to wait after each batch of brokers"),
     "stopped_writers": ("text", "Sessions that wrote through the source, and whose clients have been dealt with"),
+    "source_is_lost": ("multiplechoice", "Go on without a source that will never return?"),
     "accept_late_writes": ("multiplechoice", "Pass although writes reached the source after the cut?"),
     "cleanup_paths": ("text", "The only znodes to drop, with commas between them"),
     "fail_if_unhealthy": ("multiplechoice", "Fail if anything stands in the way of a later step?"),
 }
 _CHECKS = ["excused_brokers", "agents_acknowledged"]
 _ROLL = [*_CHECKS, "excused_topics", "roll_max_parallel", "roll_soak"]
+_PROOF = ["excused_brokers", "accept_late_writes", "source_is_lost"]
 
 # By tag: what it does, and what it asks.
 TEMPLATES = {
@@ -32,11 +34,14 @@ TEMPLATES = {
     "phase1": ("Joins the dests to the source as observers, and rehearses the cutover.", _CHECKS),
     "rehearse": ("Rehearses the cutover again, before any broker has moved.", _CHECKS),
     "phase2": ("Restarts the brokers onto the dests.", [*_ROLL, "roll_max_brokers"]),
-    "phase3": ("Cuts over. It cannot be rolled back.", [*_CHECKS, "excused_topics", "stopped_writers"]),
-    "verify": ("Proves the migration. Changes nothing.", ["excused_brokers", "accept_late_writes"]),
-    "report": ("Puts the report in the job's artifacts. Changes nothing.", ["excused_brokers", "accept_late_writes"]),
+    "phase3": (
+        "Cuts over. It cannot be rolled back.",
+        [*_CHECKS, "excused_topics", "stopped_writers", "source_is_lost"],
+    ),
+    "verify": ("Proves the migration. Changes nothing.", _PROOF),
+    "report": ("Puts the report in the job's artifacts. Changes nothing.", _PROOF),
     "rollback": ("Returns to the start, before phase 3.", _ROLL),
-    "cleanup": ("Drops other tenants' data from the dest.", ["excused_brokers", "accept_late_writes", "cleanup_paths"]),
+    "cleanup": ("Drops other tenants' data from the dest.", [*_PROOF, "cleanup_paths"]),
 }
 APPROVALS = {
     "phase2": "Restart the brokers onto the new hosts?",

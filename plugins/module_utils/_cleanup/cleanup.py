@@ -98,6 +98,8 @@ def describe(pruning: prune.Pruning, situation: Situation, *, check_mode: bool) 
     lines += _kept(pruning)
     if not chroot:
         lines.append("With no chroot, only the znodes named in zk_migration_cleanup_paths are dropped.")
+    if situation.is_without_source:
+        return [*lines, "The fence stays, in case the source returns."]
     # Never without -server: pasted on a dest, it would delete the live cluster's topics.
     removals = (["zkCli.sh", "-server", source, "deleteall", f"{chroot}/{part}"] for part in STALE_PARTS)
     return [
@@ -108,12 +110,14 @@ def describe(pruning: prune.Pruning, situation: Situation, *, check_mode: bool) 
     ]
 
 
-def finish(dest: Dest, *, check_mode: bool) -> tuple[bool, list[str]]:
+def finish(dest: Dest, *, keeps_fence: bool, check_mode: bool) -> tuple[bool, list[str]]:
     """Journal the end and take the fence down. Returns whether that changed anything, and `_remaining_copies`."""
-    is_first_time = not dest.journal.last("cleaned")
-    if is_first_time and not check_mode:
-        dest.journal.record("cleaned")
-    return firewall.take_down(FENCE, check_mode=check_mode) or is_first_time, _remaining_copies(dest)
+    last = dest.journal.last("cleaned")
+    is_news = not last or last.get("keeps_fence", False) != keeps_fence
+    if is_news and not check_mode:
+        dest.journal.record("cleaned", keeps_fence=keeps_fence)
+    takes_down = not keeps_fence and firewall.take_down(FENCE, check_mode=check_mode)
+    return takes_down or is_news, _remaining_copies(dest)
 
 
 def _remaining_copies(dest: Dest) -> list[str]:

@@ -22,6 +22,8 @@ def drop(run: Run) -> Result:
 
 
 def finish(run: Run) -> Result:
-    changed, advice = RemoteDest(run).call(cleanup.finish, check_mode=run.check_mode)
+    """A source that could not be sealed may yet return."""
+    keeps_fence = run.shared(SITUATION).keeps_fence
+    changed, advice = RemoteDest(run).call(cleanup.finish, keeps_fence=keeps_fence, check_mode=run.check_mode)
     run.say("\n".join(advice))
     return {"changed": changed}

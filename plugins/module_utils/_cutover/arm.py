@@ -35,7 +35,7 @@ _UNDECIDED_AFTER_SECONDS = 2
 
 def arm_guard(dest: Dest, plan: CutoverPlan, key: str, guard_zip: str, forks: int) -> None:
     refuse_unless_reversible(dest)
-    if dest.mode() != "observer":
+    if dest.mode() != "observer" and not plan["source_is_lost"]:
         raise MigrationError("ZooKeeper is not serving as an observer. Run --tags phase1.")
     began = time.monotonic()
     backup = _back_up_data(dest)

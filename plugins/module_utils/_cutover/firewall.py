@@ -9,6 +9,7 @@ from .._host import commands, network
 from .._host.waiting import at_once
 from . import fence
 from .fence import Chain
+from .plan import CutoverPlan
 
 # A chain in each IP version that this host has.
 Rules = Dict[int, Chain]
@@ -31,6 +32,15 @@ def fence_rules(source_hosts: Iterable[str], source_ports: Collection[int], own_
     }
 
 
+def planned_fence(plan: CutoverPlan, own_ports: Collection[int]) -> Rules:
+    hosts: Iterable[str] = plan["source_hosts"]
+    if plan.get("source_is_lost"):
+        # Its names may have left DNS, or been pointed at the dests.
+        dests = {address for server in plan["dest_servers"] for address in network.resolve(server["host"])}
+        hosts = {address for host in hosts for address in network.lookup(host)} - dests
+    return fence_rules(hosts, plan["source_ports"], own_ports)
+
+
 def client_rules(client_ports: Collection[int], probe_port: int) -> Rules:
     return {version: fence.client_block(version, client_ports, probe_port) for version in network.ip_versions()}
 
@@ -39,10 +49,10 @@ def stands(*all_rules: Rules) -> bool:
     return all(rules[version].stands_in(listing) for version, listing in _listings().items() for rules in all_rules)
 
 
-def fenced_addresses() -> set[str]:
-    """Empty unless the fence is whole in each IP version."""
+def fenced_addresses() -> set[str] | None:
+    """None unless the fence is whole in each IP version."""
     found = list(map(fence.fenced_addresses, _listings().values()))
-    return set() if None in found else {address for addresses in found for address in addresses or ()}
+    return None if None in found else {address for addresses in found for address in addresses or ()}
 
 
 def try_out(*all_rules: Rules) -> None:
@@ -88,3 +98,7 @@ def ensure_fence(
     rules = fence_rules(source_hosts, source_ports, own_ports)
     changed = put_up(rules, check_mode=check_mode)
     return {"changed": changed, "rules": [rule for chain in rules.values() for rule in chain.rules]}
+
+
+def restore_fence(plan: CutoverPlan, own_ports: Collection[int], *, check_mode: bool) -> bool:
+    return put_up(planned_fence(plan, own_ports), check_mode=check_mode)

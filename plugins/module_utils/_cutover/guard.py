@@ -65,7 +65,8 @@ class Guard:
         self._probe = network.bound_socket(self._probed.host)
         self._block = firewall.client_rules(self._dest.client_ports, self._probe.getsockname()[1])
         self._fence = self._switch.fence
-        for server in servers:
+        # Without a source a server may be stopped, and a quorum that forms late costs nothing more.
+        for server in () if self._switch.plan["source_is_lost"] else servers:
             election = Endpoint(server["host"], server["election_port"])
             if error := network.connection_error(election):
                 raise MigrationError(f"{election} cannot be reached ({error}). Open it between the dests")
@@ -117,10 +118,7 @@ class Guard:
             self._deadline = self._blocked_at + self._switch.plan["timer_seconds"]
             firewall.put_up_anew(self._block)
         elif step is Step.READ_ZXID:
-            serving = four_letters.srvr(self._probed, through=self._probe)
-            if not serving or serving["mode"] != "observer":
-                raise MigrationError("ZooKeeper was no longer an observer")
-            self._zxid = serving["zxid"]
+            self._zxid = self._highest_zxid()
         elif step is Step.SEVER:
             firewall.put_up_anew(self._fence)
             self._severed_after = self._elapsed()
@@ -136,6 +134,15 @@ class Guard:
                 raise MigrationError("something else changed the firewall")
         else:
             self._switch.take(step)
+
+    def _highest_zxid(self) -> int:
+        """The highest that this host can have acknowledged. A server that has lost its leader has logged it."""
+        serving = four_letters.srvr(self._probed, through=self._probe)
+        if serving and serving["mode"] == "observer":
+            return serving["zxid"]
+        if serving or not self._switch.plan["source_is_lost"]:
+            raise MigrationError("ZooKeeper was no longer an observer")
+        return self._dest.store.last_zxid()
 
     def _log_reaches_mark(self) -> bool:
         try:

@@ -18,7 +18,7 @@ class Registrations(TypedDict):
     """What stands still in Kafka unless a broker is bounced."""
 
     brokers: dict[str, list[int]]  # by id: the czxid and the session of its znode
-    controller_epoch: int
+    controller_epoch: int | None  # not known without the source
 
 
 class CutoverPlan(TypedDict):
@@ -27,9 +27,10 @@ class CutoverPlan(TypedDict):
     source_hosts: list[str]
     source_ports: list[int]
     timer_seconds: float
-    expiry_seconds: float  # after which the source may expire a broker
+    expiry_seconds: float | None  # after which the source may expire a broker
     patience_seconds: float
     registrations: Registrations
+    source_is_lost: bool  # so no observer serves; plans of the first release lack this key
 
 
 class AttemptFacts(AttemptStatus):
@@ -47,5 +48,6 @@ class Cutover:
     ensembles: Ensembles
     plan: CutoverPlan | None  # of the next attempt, or of the one that went through
     is_promoted: bool
+    is_without_source: bool  # none of its servers answers, and the user has given it up
     to_fence: dict[str, list[int]]  # promoted dests, with their quorum and election ports
     cut: int  # the last zxid that every dest had on disk when it was severed

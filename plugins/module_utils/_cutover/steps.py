@@ -8,10 +8,13 @@ from typing import Callable, TypeVar, cast
 
 from .._core.archive import LIBRARY, zipped
 from .._core.errors import MigrationError
+from .._core.zxid import to_hex
+from .._dest.remote import RemoteDest
+from .._dest.server import Dest
 from .._host.layouts import ZOOKEEPER
 from .._run.run import CHANGED, STATE_DIRS, Note, Result, Run, Unreachable
 from .._run.steps import HAS_OPEN_CUTOVER
-from . import firewall, settle
+from . import firewall, newest_copy, settle
 from . import seal as sealing
 from .arm import arm_guard, await_guard
 from .plan import AttemptFacts, Cutover
@@ -28,10 +31,39 @@ FROZEN: Note[AttemptFacts] = Note("frozen")
 DECIDED: Note[AttemptFacts] = Note("decided")
 # In which this run has frozen each dest.
 ROUNDS: Note[int | None] = Note("rounds")
+# With the source lost: where each dest's copy ends, and the pieces of the newest.
+LAST_ZXIDS: Note[int] = Note("last-zxids")
+PIECES: Note[list[newest_copy.Piece]] = Note("pieces")
 
 T = TypeVar("T")
 # The guard is a program that needs only the standard library.
 _GUARD = "from zk_migration._cutover.guard import main\n\nmain()\n"
+
+
+def read_last_zxid(run: Run) -> None:
+    run.keep(LAST_ZXIDS, RemoteDest(run).call(Dest.last_zxid))
+
+
+def fetch_newest_copy(run: Run) -> None:
+    newest, behind = _compare_copies(run)
+    if run.host != newest:
+        return
+    if not (zxid := run.own(LAST_ZXIDS)):
+        raise MigrationError("No dest has a copy of the source's data, so there is nothing to promote.")
+    others = f"It goes to {', '.join(behind)}." if behind else "All the others end there too."
+    run.say(f"{newest} has the newest copy, which ends at zxid {to_hex(zxid)}. {others}")
+    run.share(PIECES, pieces := RemoteDest(run).call(newest_copy.pieces) if behind and not run.check_mode else [])
+    for number, piece in enumerate(pieces):
+        run.share(_content(number), run.call(newest_copy.read, piece))
+
+
+def give_newest_copy(run: Run) -> Result:
+    newest, behind = _compare_copies(run)
+    if run.host in behind and not run.check_mode:
+        RemoteDest(run).call(newest_copy.make_room, newest)
+        for number, piece in enumerate(run.shared(PIECES)):
+            RemoteDest(run).call(newest_copy.write, piece, run.shared(_content(number)))
+    return {"changed": run.host in behind}
 
 
 def arm(run: Run) -> Result:
@@ -81,15 +113,14 @@ def restore_fence(run: Run) -> Result | None:
     cutover = run.shared(CUTOVER)
     if (plan := cutover.plan) and (own_ports := cutover.to_fence.get(run.host)):
         with suppress(Unreachable):
-            hosts, ports = plan["source_hosts"], plan["source_ports"]
-            return run.call(firewall.ensure_fence, hosts, ports, own_ports, check_mode=run.check_mode)
+            return {"changed": run.call(firewall.restore_fence, plan, own_ports, check_mode=run.check_mode)}
     return None
 
 
 def seal(run: Run) -> Result:
     cutover, done = run.shared(CUTOVER), None
     has_gone_through = cutover.is_promoted or PROMOTED in run.kept(OUTCOMES).values()
-    if has_gone_through and run.settings.seal:
+    if has_gone_through and run.settings.seal and not cutover.is_without_source:
         state_dir = run.kept(STATE_DIRS)[run.host]
         if done := run.call_zookeeper(sealing.apply, cutover.ensembles, state_dir, check_mode=run.check_mode):
             run.say(done)
@@ -101,6 +132,17 @@ def seal(run: Run) -> Result:
 def verify(run: Run) -> Result:
     run.say(proof := run.call_zookeeper(prove, run.shared(CUTOVER), run.settings))
     return {"proof": proof}
+
+
+def _compare_copies(run: Run) -> tuple[str, list[str]]:
+    """The dest with the newest copy, and those that are behind it."""
+    zxids = run.kept(LAST_ZXIDS)
+    newest = max(zxids, key=zxids.__getitem__)
+    return newest, [host for host, zxid in zxids.items() if zxid < zxids[newest]]
+
+
+def _content(number: int) -> Note[str]:
+    return Note(f"piece-{number}")
 
 
 def _settle(run: Run, note: Note[AttemptFacts] | None, step: Callable[..., T], *args: object) -> T | None:

@@ -30,8 +30,7 @@ class Switch:
 
     @cached_property
     def fence(self) -> firewall.Rules:
-        own_ports = (self.server["quorum_port"], self.server["election_port"])
-        return firewall.fence_rules(self.plan["source_hosts"], self.plan["source_ports"], own_ports)
+        return firewall.planned_fence(self.plan, (self.server["quorum_port"], self.server["election_port"]))
 
     def stage(self) -> None:
         """Write both forms of zoo.cfg beside it."""
@@ -80,6 +79,8 @@ class Switch:
 
     def _await_service(self, outcome: str) -> None:
         """Wait until the server serves in the role that this outcome gives it."""
+        if outcome == settlement.UNDONE and self.plan.get("source_is_lost"):
+            return  # An observer has no leader to serve from.
         modes = four_letters.VOTER_MODES if outcome == settlement.PROMOTED else ("observer",)
 
         # Twice: a process that a supervisor launched while myid was hidden can pass for a start, and then exit.

@@ -18,7 +18,7 @@ _RESTART_ALLOWANCE = 1.5
 ELECTION_SECONDS = 5
 
 SHORTEST_TIMER_SECONDS = 2.0
-_LONGEST_TIMER_SECONDS = 5.0
+LONGEST_TIMER_SECONDS = 5.0
 
 
 def expiry_seconds(session_timeout_ms: int) -> float:
@@ -27,7 +27,7 @@ def expiry_seconds(session_timeout_ms: int) -> float:
 
 def undo_timer(session_timeout_ms: int, restart_seconds: float) -> float:
     """Seconds from blocking the clients until a guard gives up. A gate that passes takes a fraction of it."""
-    return min(_LONGEST_TIMER_SECONDS, expiry_seconds(session_timeout_ms) - _undo_seconds(restart_seconds))
+    return min(LONGEST_TIMER_SECONDS, expiry_seconds(session_timeout_ms) - _undo_seconds(restart_seconds))
 
 
 def needed_session_timeout_ms(restart_seconds: float) -> int:

@@ -20,6 +20,8 @@ _LATE_WRITES_SHOWN = 50
 def prove(cutover: Cutover, settings: Settings) -> str:
     """Returns what was proved."""
     ensembles, cut = cutover.ensembles, cutover.cut
+    if cutover.is_without_source:
+        return f"The source is lost, so nothing can be proved of it. The dest has its writes up to {to_hex(cut)}."
     if not ensembles.source:
         raise MigrationError("The source cannot be read, so nothing can be proved of it. Run again once it serves.")
     with connect(ensembles.source) as source, connect(ensembles.dests) as dest:

@@ -13,7 +13,7 @@ from .._core.errors import MigrationError
 
 
 def resolve(host: str) -> list[str]:
-    if not (addresses := _addresses(host)):
+    if not (addresses := lookup(host)):
         raise MigrationError(f"The name {host!r} does not resolve here. Correct the name, or DNS.")
     return addresses
 
@@ -25,21 +25,21 @@ def name_of(address: str) -> str | None:
 
 
 def addresses_of(endpoints: Iterable[Endpoint]) -> list[Endpoint]:
-    return [Endpoint(address, port) for host, port in endpoints for address in _addresses(host)]
+    return [Endpoint(address, port) for host, port in endpoints for address in lookup(host)]
 
 
 def is_here(name: str) -> bool:
-    return any(map(is_own, _addresses(name)))
+    return any(map(is_own, lookup(name)))
 
 
 def is_reachable_at(name: str) -> bool:
     """Whether a server here that binds this name or address would be heard by other hosts."""
-    return any(is_own(address) and not is_loopback(address) for address in _addresses(name)[:1])
+    return any(is_own(address) and not is_loopback(address) for address in lookup(name)[:1])
 
 
 def is_loopback_alias(name: str) -> bool:
     """Debian maps a host's name to 127.0.1.1 in its own /etc/hosts, though others know it by that name."""
-    return name != "127.0.1.1" and _addresses(name)[:1] == ["127.0.1.1"]
+    return name != "127.0.1.1" and lookup(name)[:1] == ["127.0.1.1"]
 
 
 def canonical(address: str | bytes) -> str:
@@ -97,7 +97,7 @@ def connection_error(endpoint: Endpoint, timeout: float = 3) -> OSError | None:
     return None
 
 
-def _addresses(host: str) -> list[str]:
+def lookup(host: str) -> list[str]:
     """IPv4 first, as Java would prefer it. Empty for a name that does not resolve."""
     with suppress(socket.gaierror, UnicodeError):
         answers = socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)

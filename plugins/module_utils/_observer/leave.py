@@ -59,7 +59,8 @@ def make_participant(
 def _is_cut_off(config: DestConfig) -> bool:
     configured = config.last("configured")
     source = configured["joined"]["observing"]["source_servers"] if configured else []
-    return bool(source) and firewall.source_addresses(each["host"] for each in source) <= firewall.fenced_addresses()
+    fenced = firewall.fenced_addresses() or set()
+    return bool(source) and firewall.source_addresses(each["host"] for each in source) <= fenced
 
 
 def _start_as_found(dest: Dest, timeout: float) -> None:

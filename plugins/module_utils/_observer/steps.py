@@ -65,7 +65,7 @@ def check_log(run: Run) -> None:
 def compare(run: Run, *, goal: str) -> None:
     situation = run.shared(SITUATION)
     is_moot = (run.check_mode and situation.dests_to_join) or (goal == "phase2" and not situation.brokers_to_move)
-    if not (is_moot or situation.hosts.is_promoted):
+    if not (is_moot or situation.hosts.is_promoted or situation.is_without_source):
         copies.compare_copies(run, situation.ensembles, with_owners=goal == "phase3")
 
 

@@ -31,6 +31,8 @@ def _changes(event: Event) -> Iterator[tuple[str, list[str]]]:
         yield f"Began rehearsal {event['number']}, as a voter behind the fence.", [event["backup"]]
     elif name == "rehearsed":
         yield f"Left the rehearsal ({event['verdict']['outcome']}), and dropped its data.", []
+    elif name == "copying":
+        yield f"Took the newer copy of {event['giver']}, as the source was lost.", list(event["data"].values())
     elif name == "armed":
         yield f"Copied its data, and was armed for attempt {event['plan']['attempt']}.", [event["data_backup"]]
     elif name == "finished":
@@ -48,7 +50,8 @@ def _changes(event: Event) -> Iterator[tuple[str, list[str]]]:
     elif name == "reverted":
         yield "Took our edits out of its config.", []
     elif name == "cleaned":
-        yield "Dropped the other tenants' znodes, and took the fence down.", []
+        fence = "kept the fence" if event.get("keeps_fence") else "took the fence down"
+        yield f"Dropped the other tenants' znodes, and {fence}.", []
 
 
 def _attempt(events: Sequence[Event]) -> dict[str, Any]:

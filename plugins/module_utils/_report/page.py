@@ -37,6 +37,6 @@ def _cutover(hosts: Mapping[str, Any]) -> dict[str, Any]:
     return {
         **{key: first[key] for key in ("number", "time", "timer_seconds", "expiry_seconds")},
         "outcome": next((part["outcome"] for part in hosts.values() if part["outcome"]), "open"),
-        "span": math.ceil(max(first["expiry_seconds"], *ends.values()) * 1.05),
+        "span": math.ceil(max(first["expiry_seconds"] or first["timer_seconds"], *ends.values()) * 1.05),
         "hosts": {name: {**part, "end": ends[name]} for name, part in hosts.items()},
     }

@@ -27,6 +27,7 @@ class Settings(Facts):
     source_servers: list[str]
     cutover_attempts: int
     seal: bool
+    source_is_lost: bool
     accept_late_writes: bool
     cleanup_paths: list[str]
     status_file: str | None

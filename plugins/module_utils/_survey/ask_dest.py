@@ -49,7 +49,8 @@ class DestFacts(Facts):
         self.timed_restart = config.last("timed")  # with its seconds, and the tree's nodes then
         self.attempt = attempt.facts() if attempt.is_known_here else None
         self.rehearsal = RehearsalFacts(dest, config) if config.last("rehearsing") else None
-        self.cleaned = bool(dest.journal.last("cleaned"))
+        self.cleaned = bool(cleaned := dest.journal.last("cleaned"))
+        self.keeps_fence: bool = cleaned.get("keeps_fence", False)  # after the cleanup
         is_promoted = self.attempt is not None and self.attempt["outcome"] == settlement.PROMOTED
         is_rehearsing = self.rehearsal is not None and self.rehearsal.is_open
         is_observing = self.joined is not None and not is_rehearsing and is_observer_form(config.current, self.myid)
@@ -64,11 +65,13 @@ class DestFacts(Facts):
 
         is_preparing = tags & PREPARING_TAGS and not is_promoted
         self.fitness = Fitness(dest, self.address, has_joined=bool(self.joined)) if is_preparing else None
-        self.fenced = not (self.fitness and self.fitness.firewall_problem) and bool(firewall.fenced_addresses())
+        has_firewall = not (self.fitness and self.fitness.firewall_problem)
+        self.fenced = has_firewall and firewall.fenced_addresses() is not None
 
         # Its server, and its data.
         is_open = is_rehearsing or (self.attempt is not None and not self.attempt["finished"])
-        self.serving = poll(dest.serving, ELECTION_SECONDS if process and is_observing and not is_open else 0, 0.25)
+        should_serve = process and is_observing and not is_open and not settings.source_is_lost
+        self.serving = poll(dest.serving, ELECTION_SECONDS if should_serve else 0, 0.25)
         self.mode = self.serving["mode"] if self.serving else None
         # Data of any other kind has a history of its own, whose zxids mean nothing here.
         is_ours = is_promoted or is_observing or (self.joined and self.mode == "observer")

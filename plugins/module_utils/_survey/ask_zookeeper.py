@@ -14,6 +14,7 @@ from .._core.zxid import opened_by
 from .._cutover import seal
 from .._cutover.plan import Registrations
 from .._cutover.timing import ELECTION_SECONDS
+from .._host import network
 from .._host.waiting import poll
 from .._kafka import outside_writes
 from .._kafka.health import Rules, doomed_refusal, health_problems
@@ -35,6 +36,7 @@ _RECONNECT_SECONDS = 5
 class ClusterFacts(Facts):
     source: SourceFacts | None = None
     source_problem: str | None = None
+    is_source_down = False  # none of the servers that phase 1 found serves at all
     kafka: KafkaFacts | None = None
     kafka_problem: str | None = None
     data_bytes: int | None = None  # in the source's whole tree, where it tells
@@ -55,6 +57,8 @@ class ClusterFacts(Facts):
 
     def _ask(self, hosts: Hosts, way_to_source: ConnectString, goal: str) -> None:
         self.source_problem = or_problem(lambda: self._find_source(hosts, way_to_source))
+        if not self.source and hosts.source_endpoints:
+            self.is_source_down = or_problem(lambda: _is_any_serving(hosts)) is False
         try:
             self.dests_serving = four_letters.srvr_all(hosts.dest_endpoints)
         except MigrationError as error:
@@ -77,7 +81,7 @@ class ClusterFacts(Facts):
 
     def _find_source(self, hosts: Hosts, named: ConnectString) -> None:
         """An election takes a moment, and is no reason to fail a run."""
-        deadline = time.monotonic() + ELECTION_SECONDS
+        deadline = time.monotonic() + (0 if hosts.is_promoted and hosts.may_lack_source else ELECTION_SECONDS)
         while not self.source:
             try:
                 self.source = SourceFacts(named, hosts.source_endpoints, hosts.source_lines, hosts.dest_ids)
@@ -126,6 +130,13 @@ class KafkaFacts(Facts):
             self.unrollable += doomed_refusal(rules.doomed(metadata.partitions(topics), in_files.keys(), absent))
         # The zxids, by path, of outside clients' writes in logs that no run has read.
         self.unread_writes = outside_writes.within(metadata, [] if hosts.is_promoted else hosts.unread_zxids)
+
+
+def _is_any_serving(hosts: Hosts) -> bool:
+    """Of the source's servers, by their own names. One that has been pointed at a dest does not count."""
+    dests = set(network.addresses_of(hosts.dest_endpoints))
+    own = [each for each in hosts.source_endpoints if dests.isdisjoint(network.addresses_of([each]))]
+    return any(four_letters.srvr_all(own).values())
 
 
 def _read_secrets(source: Session, chroot: str) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Collection, Iterator
 
 from .._core.errors import some_of
-from . import checks_after, checks_before
+from . import checks_after, checks_before, checks_without_source
 from .findings import CONFIRM, REHEARSED, RESTORE, RETURNS, Finding
 from .situation import Situation
 
@@ -34,7 +34,8 @@ HEADLINES = {
 
 
 def findings(situation: Situation) -> list[Finding]:
-    stage = checks_after if situation.hosts.is_promoted else checks_before
+    before = checks_without_source if situation.is_without_source else checks_before
+    stage = checks_after if situation.hosts.is_promoted else before
     return [*stage.findings(situation), *_last_attempt(situation)]
 
 
@@ -84,8 +85,8 @@ def _unfinished(situation: Situation, tag: str, left_on_purpose: Collection[str]
                 yield Finding(name, f"It has not been restored. {again}")
     elif tag == "cleanup":
         yield from (Finding(name, f"{problem} {again}") for name, problem in hosts.unread_dests.items())
-        for name, dest in hosts.dests.items():
-            if dest.fenced or not dest.cleaned:
+        for name in hosts.dests:
+            if not situation.is_cleaned(name):
                 yield Finding(name, f"It has not been cleaned up. {again}")
 
 
@@ -103,5 +104,5 @@ def _last_attempt(situation: Situation) -> Iterator[Finding]:
         then, now = latest["plan"]["registrations"], kafka.registrations
         if bounced := [n for n, was in then["brokers"].items() if now["brokers"].get(n) != was]:
             yield Finding(f"broker {some_of(bounced)}", "Bounced: its session has ended since the cutover began.")
-        if then["controller_epoch"] != now["controller_epoch"]:
+        if then["controller_epoch"] not in (None, now["controller_epoch"]):
             yield Finding("Kafka", "It has elected a controller since the cutover began.")

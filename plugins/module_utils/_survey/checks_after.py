@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import Iterator
 
 from .._core.endpoints import AUTHORIZER_URL
-from .findings import PROOFS, Finding
+from .._core.zxid import to_hex
+from .findings import IF_SOURCE_IS_LOST, PROOFS, Finding
 from .situation import Situation
 
 _REBUILD = "See 'A dest is lost after the promotion' in docs/runbook.md."
@@ -30,7 +31,7 @@ def _dests(situation: Situation) -> Iterator[Finding]:
             yield Finding(name, text, PROOFS)
         elif dest.mode not in ("leader", "follower"):
             yield Finding(name, "ZooKeeper is not serving. Start it, or see its log.", PROOFS)
-        elif not dest.fenced and not situation.hosts.is_cleaned:
+        elif not dest.fenced and hosts.needs_fence:
             yield Finding(name, "Its fence is down, as after a reboot. Run --tags phase3 again.", PROOFS)
     # Every dest logs every write, so one that can tell what the dest's clients have written is enough.
     if not situation.hosts.is_cleaned and all(dest.logs.problem for dest in hosts.dests.values()):
@@ -41,12 +42,23 @@ def _dests(situation: Situation) -> Iterator[Finding]:
 
 
 def _source(situation: Situation) -> Iterator[Finding]:
-    if not situation.hosts.settings.seal:
+    hosts, cluster = situation.hosts, situation.cluster
+    if hosts.was_promoted_without_source:
+        yield Finding(
+            "dest",
+            f"It was promoted without the source, from a copy that ends at zxid {to_hex(hosts.cut)}. Any write that "
+            "the source took after that is missing, such as a new topic, a config or a change of an ISR.",
+        )
+    if situation.is_without_source:
+        yield Finding("source", "It is lost, so no seal can be checked. If it returns, run --tags phase3 at once.")
+    elif not hosts.settings.seal:
         yield Finding("source", "It is not sealed, by your choice. A broker that is sent back there loses messages.")
-    elif problem := situation.cluster.source_problem:
-        yield Finding("source", f"The seal cannot be checked. {problem}", ("phase3", *PROOFS))
+    elif problem := cluster.source_problem:
+        way_on = f" {IF_SOURCE_IS_LOST}" if cluster.is_source_down and not hosts.is_cleaned else ""
+        yield Finding("source", f"The seal cannot be checked. {problem}{way_on}", ("phase3", *PROOFS))
     elif not situation.is_sealed:
-        yield Finding("source", "Its stale copy is not sealed. Run --tags phase3 again.", PROOFS)
+        returned = "It has returned. " if hosts.was_promoted_without_source or hosts.keeps_fence else ""
+        yield Finding("source", f"{returned}Its stale copy is not sealed. Run --tags phase3 again.", PROOFS)
 
 
 def _brokers(situation: Situation) -> Iterator[Finding]:

@@ -9,11 +9,10 @@ from .._core.errors import some_of
 from .._core.zxid import epoch_of, to_hex
 from .._cutover import timing
 from . import checks_fitness
-from .findings import PHASES, PROOFS, REHEARSED, RESTORE, RETURNS, Finding
+from .findings import EVERYTHING, IF_SOURCE_IS_LOST, PHASES, REHEARSED, RESTORE, RETURNS, Finding
 from .situation import Situation
 
 _MOVING = ("preflight", "phase2", "phase3")
-_EVERYTHING = (*PHASES, REHEARSED, *RETURNS, *PROOFS)
 _EXCUSE = "or name it in zk_migration_excused_brokers"
 # Transactions by which a dest may trail the source in one glance at both.
 _LAG_LIMIT = 1000
@@ -23,38 +22,41 @@ def findings(situation: Situation) -> Iterator[Finding]:
     # A dest that is in the middle of a rehearsal would fail the checks of an observer, and only confuse.
     is_rehearsing = situation.hosts.rehearsal and situation.hosts.rehearsal.is_open
     of_observers = () if is_rehearsing else (_dests, checks_fitness.findings, _undo)
-    for check in (_reach, _source, _rehearsal, *of_observers, _brokers, _sessions, _writers, _agents):
+    for check in (of_reach, _source, _rehearsal, *of_observers, _brokers, _sessions, _writers, of_agents):
         yield from check(situation)
 
 
-def _reach(situation: Situation) -> Iterator[Finding]:
+def of_reach(situation: Situation) -> Iterator[Finding]:
     hosts = situation.hosts
     if hosts.is_unsettled:
         yield Finding(
             "dest",
             "A cutover is open, and Kafka may be without ZooKeeper. Run --tags phase3 or --tags rollback, "
             "which settle it once most of the dests can be reached.",
-            _EVERYTHING,
+            EVERYTHING,
         )
     for name, problem in hosts.closed_ports.items():
         if not hosts.is_excused(name):
             yield Finding(name, problem, ("preflight", "phase1", "rehearse", "phase2"))
     for name, problem in hosts.unread_dests.items():
         # Any one dest that we have journalled on can tell that no promotion has begun.
-        yield Finding(name, problem, (*PHASES, REHEARSED, RESTORE) if hosts.topology else _EVERYTHING)
+        yield Finding(name, problem, (*PHASES, REHEARSED, RESTORE) if hosts.topology else EVERYTHING)
     for name, problem in hosts.unread_brokers.items():
         if not hosts.is_excused(name):
             text = f"{problem} If it is to stay behind, name it in zk_migration_excused_brokers."
-            yield Finding(name, text, (*_MOVING, *RETURNS) if hosts.brokers else _EVERYTHING)
+            yield Finding(name, text, (*_MOVING, *RETURNS) if hosts.brokers else EVERYTHING)
 
 
 def _source(situation: Situation) -> Iterator[Finding]:
     cluster = situation.cluster
     if problem := cluster.source_problem or cluster.kafka_problem:
-        yield Finding("source", problem, _EVERYTHING)
+        is_stranded = cluster.is_source_down and situation.brokers_to_return
+        yield Finding("source", f"{problem} {IF_SOURCE_IS_LOST}" if is_stranded else problem, EVERYTHING)
+    if situation.hosts.settings.source_is_lost and situation.hosts.topology and situation.hosts.brokers:
+        yield Finding("source", "It has a server that answers. Unset zk_migration_source_is_lost.", ("phase3",))
     if situation.is_sealed:
         text = "Its copy of this cluster is sealed: the cluster has already moved. Check the inventory."
-        yield Finding("source", text, _EVERYTHING)
+        yield Finding("source", text, EVERYTHING)
     if kafka := cluster.kafka:
         if kafka.in_kraft_migration:
             text = (
@@ -102,7 +104,7 @@ def _dests(situation: Situation) -> Iterator[Finding]:
                 name,
                 "Something else has made it a voter while brokers point at it, so the two ensembles may have "
                 "diverged. See 'A dest was promoted by another tool' in docs/runbook.md.",
-                _EVERYTHING,
+                EVERYTHING,
             )
         seen = situation.cluster.dests_serving.get(dest.endpoint)
         if source and seen and seen["mode"] == "observer" and source.zxid - seen["zxid"] > _LAG_LIMIT:
@@ -215,7 +217,7 @@ def _acknowledge(session: int) -> str:
     return f"set zk_migration_stopped_writers={to_hex(session)}, beside any others"
 
 
-def _agents(situation: Situation) -> Iterator[Finding]:
+def of_agents(situation: Situation) -> Iterator[Finding]:
     hosts = situation.hosts
     fix = "Pause it, or give it each phase's settings and set zk_migration_agents_acknowledged=true."
     if not hosts.settings.agents_acknowledged:

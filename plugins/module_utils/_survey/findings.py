@@ -14,6 +14,11 @@ RESTORE = "restore"
 PHASES = ("preflight", "phase1", "rehearse", "phase2", "phase3")
 PROOFS = (CONFIRM, "verify")
 RETURNS = ("rollback", RESTORE)
+EVERYTHING = (*PHASES, REHEARSED, *RETURNS, *PROOFS)
+
+IF_SOURCE_IS_LOST = (
+    "If it will never return, set zk_migration_source_is_lost=true: see 'The source is lost' in docs/runbook.md."
+)
 
 
 class Finding(NamedTuple):

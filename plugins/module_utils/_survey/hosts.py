@@ -75,10 +75,18 @@ class Hosts:
         self.attempts = {name: dest.attempt for name, dest in self.dests.items() if dest.attempt}
         attempts = list(self.attempts.values())
         self.latest_attempt, self.outcome = settlement.newest(attempts), settlement.proven_outcome(attempts)
+        self.next_attempt = self.latest_attempt["attempt"] + 1 if self.latest_attempt else 1
         self.is_promoted = self.outcome == settlement.PROMOTED
         self.is_unsettled = not self.is_promoted and any(not (a["finished"] or a["carried_out"]) for a in attempts)
         # The last zxid that every dest had on disk when it was severed.
         self.cut = min(filter(None, (attempt["last_zxid"] for attempt in attempts)), default=0)
+
+        # A source that is lost. Once a promotion or a cleanup has gone on without it, no run needs the variable.
+        plan = self.latest_attempt and self.latest_attempt["plan"]
+        self.was_promoted_without_source = bool(self.is_promoted and plan and plan.get("source_is_lost"))
+        self.keeps_fence = any(dest.keeps_fence for dest in dests)
+        self.may_lack_source = self.settings.source_is_lost or self.was_promoted_without_source or self.keeps_fence
+        self.needs_fence = self.is_promoted and (self.keeps_fence or not self.is_cleaned)
 
     @property
     def source_lines(self) -> dict[str, str]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from .._core.errors import some_of
 from .._core.zxid import to_hex
 from .._cutover import timing
-from .._cutover.plan import Cutover, CutoverPlan
+from .._cutover.plan import Cutover, CutoverPlan, Registrations
 from .._rehearsal.plan import RehearsalPlan
 from .._roll.types import Move
 from .situation import Situation
@@ -41,11 +41,16 @@ def for_rehearsal(situation: Situation) -> RehearsalPlan:
 
 def for_cutover(situation: Situation) -> Cutover:
     hosts = situation.hosts
-    fenced = hosts.dests if hosts.is_promoted and not situation.hosts.is_cleaned else {}
+    fenced = hosts.dests if hosts.needs_fence else {}
+    if hosts.is_promoted:
+        plan = _promoted_plan(situation)
+    else:
+        plan = _plan_without_source(situation) if situation.is_without_source else situation.cutover_plan
     return Cutover(
         ensembles=situation.ensembles,
-        plan=_promoted_plan(situation) if hosts.is_promoted else situation.cutover_plan,
+        plan=plan,
         is_promoted=hosts.is_promoted,
+        is_without_source=situation.is_without_source,
         to_fence={name: [dest.quorum_port, dest.election_port] for name, dest in fenced.items()},
         cut=hosts.cut,
     )
@@ -68,4 +73,24 @@ def _promoted_plan(situation: Situation) -> CutoverPlan | None:
         return None
     members = {*(source.hosts if source else ()), *(each.host for each in hosts.source_endpoints)}
     aliases = {endpoint.host for endpoint in hosts.source_connect.endpoints} - members
-    return {**plan, "source_hosts": [host for host in plan["source_hosts"] if host not in aliases]}
+    source_hosts = [host for host in plan["source_hosts"] if host not in aliases]
+    return {**plan, "source_hosts": source_hosts, "source_is_lost": hosts.may_lack_source}
+
+
+def _plan_without_source(situation: Situation) -> CutoverPlan:
+    """From what phase 1 journalled. An undo has no deadline, as no source is left to expire a session."""
+    hosts = situation.hosts
+    observing = [dest.joined["observing"] for dest in hosts.dests.values() if dest.joined]
+    voters = [voter for each in observing for voter in each["source_servers"]]
+    quorum_ports = (port for voter in voters for port in (voter["quorum_port"], voter["election_port"]))
+    return CutoverPlan(
+        attempt=hosts.next_attempt,
+        dest_servers=[each["server"] for each in observing],
+        source_hosts=sorted({*(voter["host"] for voter in voters), *(each.host for each in hosts.source_endpoints)}),
+        source_ports=sorted({*quorum_ports, *(each.port for each in hosts.source_endpoints)}),
+        timer_seconds=timing.LONGEST_TIMER_SECONDS,
+        expiry_seconds=None,
+        patience_seconds=timing.start_patience(situation.restart_seconds or 0),
+        registrations=Registrations(brokers={}, controller_epoch=None),
+        source_is_lost=True,
+    )

@@ -42,6 +42,8 @@ class Situation:
         self.ensembles = Ensembles(serving(answers), hosts.dest_endpoints, hosts.dest_ids, hosts.chroot)
         self.source_answers = list(filter(None, answers.values()))
         self.is_sealed = bool(source and source.sealed)
+        self.is_without_source = self.cluster.is_source_down and hosts.may_lack_source
+        self.keeps_fence = self.is_without_source or (hosts.keeps_fence and hosts.settings.seal and not self.is_sealed)
 
         # Each registered broker's session, by its id.
         self.sessions = {int(n): owner for n, (_, owner) in kafka.registrations["brokers"].items()} if kafka else {}
@@ -164,11 +166,11 @@ class Situation:
     @property
     def cutover_plan(self) -> CutoverPlan | None:
         """For the next attempt."""
-        source, kafka, latest = self.cluster.source, self.cluster.kafka, self.hosts.latest_attempt
+        source, kafka = self.cluster.source, self.cluster.kafka
         if not (source and kafka and self.joins and self.undo_timer and self.restart_seconds):
             return None
         return CutoverPlan(
-            attempt=latest["attempt"] + 1 if latest else 1,
+            attempt=self.hosts.next_attempt,
             dest_servers=self.dest_servers,
             source_hosts=source.hosts,
             source_ports=source.ports,
@@ -176,22 +178,38 @@ class Situation:
             expiry_seconds=round(timing.expiry_seconds(self.granted_session_ms), 2),
             patience_seconds=timing.start_patience(self.restart_seconds),
             registrations=kafka.registrations,
+            source_is_lost=False,
         )
 
     @property
     def next_tag(self) -> str | None:
         hosts = self.hosts
         if hosts.is_promoted:
-            if hosts.is_cleaned:
-                return None if all(d.cleaned and not d.fenced for d in hosts.dests.values()) else "cleanup"
-            is_whole = all(d.fenced and (not d.attempt or d.attempt["finished"]) for d in hosts.dests.values())
-            return "verify" if is_whole and (self.is_sealed or not hosts.settings.seal) else "phase3"
-        if hosts.is_unsettled:
+            return self._tag_after_promotion()
+        has_moved_all = not any(map(self.broker_settings.why_not_moved, hosts.brokers))
+        if hosts.is_unsettled or self.is_without_source or (self.cluster.is_source_down and has_moved_all):
             return "phase3"
         if not hosts.has_begun or self.dests_to_join or self.restart_seconds is None:
             return "phase1"
         is_interrupted = any(broker.is_interrupted for broker in hosts.brokers.values())
         return "phase2" if self.brokers_to_move or is_interrupted else "phase3"
+
+    def _tag_after_promotion(self) -> str | None:
+        hosts, dests = self.hosts, self.hosts.dests.values()
+        # Once all is done, the source may be retired.
+        is_seal_moot = (
+            not hosts.settings.seal or self.is_without_source or (hosts.is_cleaned and not self.cluster.source)
+        )
+        is_whole = all(d.fenced and (not d.attempt or d.attempt["finished"]) for d in dests) or not hosts.needs_fence
+        if not (is_whole and (self.is_sealed or is_seal_moot)):
+            return "phase3"
+        if not hosts.is_cleaned:
+            return "verify"
+        return None if all(map(self.is_cleaned, hosts.dests)) else "cleanup"
+
+    def is_cleaned(self, name: str) -> bool:
+        dest = self.hosts.dests[name]
+        return dest.cleaned and dest.keeps_fence == self.keeps_fence and (self.keeps_fence or not dest.fenced)
 
     def _reason_to_join(self, name: str) -> str | None:
         dest, wanted = self.hosts.dests[name], self.joins[name]

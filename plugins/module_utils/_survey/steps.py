@@ -94,7 +94,10 @@ def cluster(run: Run, *, goal: str) -> Result:
     run.share(REHEARSAL, plans.for_rehearsal(situation))
     if goal in ("phase2", "rollback"):
         run.share(MOVE, plans.for_roll(situation, goal))
-    return {"probe": run.host}
+    return {
+        "probe": run.host,
+        "promotes_without_source": situation.is_without_source and not situation.hosts.is_promoted,
+    }
 
 
 def conclude(run: Run) -> Result:

@@ -105,6 +105,10 @@ argument_specs:
         description: How often one run tries a cutover that undoes itself.
         type: int
         default: 3
+      zk_migration_source_is_lost:
+        description: Let C(phase3), C(verify) and C(cleanup) go on without a source that will not return.
+        type: bool
+        default: false
       zk_migration_accept_late_writes:
         description: Let C(verify) pass although writes reached the source after the cut.
         type: bool

@@ -18,6 +18,10 @@
   kafka_ops.zk_migration.migration_step: {call: observer.compare, goal: phase3}
   run_once: true
 
+- name: With the source lost, bring every dest up to the newest copy
+  ansible.builtin.include_tasks: without_source.yml
+  when: _zk_migration.promotes_without_source
+
 - name: Cut the dests off, and restart them as a quorum
   ansible.builtin.import_tasks: attempt.yml
 

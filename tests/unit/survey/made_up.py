@@ -57,6 +57,7 @@ def dest(name):
         "timed_restart": {"seconds": 2.0, "nodes": 1000},
         "fenced": False,
         "cleaned": False,
+        "keeps_fence": False,
         "rehearsal": None,
         "attempt": None,
         "replay_bytes": 0,
@@ -85,6 +86,7 @@ class Reports:
             "journalled_connect": None,
             "has_edit_tasks": False,
             "is_interrupted": False,
+            "started_at": 1,
             "cluster_id": "c",
             "session_timeout_ms": 18000,
             "uses_tls": False,
@@ -121,9 +123,11 @@ class Reports:
             name: MadeUp(each, mode=each["serving"] and each["serving"]["mode"]) for name, each in self.dests.items()
         }
         cluster = MadeUp(
-            dict.fromkeys(("source_problem", "kafka_problem", "data_bytes")),
-            source=MadeUp(self.source),
-            kafka=MadeUp(self.kafka, registrations={"brokers": self.registered, "controller_epoch": 1}),
+            dict.fromkeys(("kafka_problem", "data_bytes")),
+            source=self.source and MadeUp(self.source),
+            source_problem=None if self.source else "None of them serves.",
+            is_source_down=not self.source,
+            kafka=self.kafka and MadeUp(self.kafka, registrations={"brokers": self.registered, "controller_epoch": 1}),
             dests_serving={each.endpoint: each.serving for each in dests.values()},
             dest_sessions=self.sessions,
             source_sessions=self.source_sessions,
