@@ -2,6 +2,8 @@
 
 import time
 
+from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._dest.server import Dest
+from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._host.layouts import Overrides
 from ansible_collections.kafka_ops.zk_migration.plugins.plugin_utils import _variables
 
 
@@ -47,3 +49,10 @@ class FastClock(FakeClock):
     def sleep(self, seconds):
         super().sleep(seconds)
         time.sleep(max(seconds, self.step) / 30)
+
+
+def dest_with(directory, *lines):
+    """One that has files, and no process."""
+    (directory / "myid").write_text("1")
+    (directory / "zoo.cfg").write_text("\n".join([f"dataDir={directory}", *lines]))
+    return Dest(Overrides(str(directory), str(directory / "zoo.cfg"), None, ":", ":"))

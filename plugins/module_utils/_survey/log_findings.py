@@ -37,6 +37,7 @@ class LogFindings:
     read: list[list[int]] = field(default_factory=list)  # the first and the last zxid of each stretch that was read
     writers: list[Writer] = field(default_factory=list)  # to Kafka's subtree, through the source
     written_via_dest: list[str] = field(default_factory=list)  # the upper parts of paths outside that subtree
+    rehearsal: int = 0  # the number of the newest that they have been read past
     problem: str | None = None  # why the newest could not be read
 
 
@@ -50,7 +51,8 @@ def update(dest: Dest, *, is_promoted: bool, check_mode: bool) -> LogFindings:
     with dest.journal.turn():
         try:
             known = _load(path, heading[_JOINED_AT]) if path.exists() else known
-            found = _with_newer_logs(known, dest.store, topology, is_promoted=is_promoted)
+            rehearsal = config.last("rehearsing").get("number", 0)
+            found = _with_newer_logs(known, dest.store, topology, rehearsal, is_promoted=is_promoted)
         except MigrationError as error:
             return replace(known, problem=str(error))
         if found != known and not check_mode:
@@ -67,7 +69,9 @@ def summarized(paths: set[str]) -> list[str]:
     return sorted(parents | {path for path in paths if path.rpartition("/")[0] not in parents})
 
 
-def _with_newer_logs(known: LogFindings, store: Store, topology: Topology, *, is_promoted: bool) -> LogFindings:
+def _with_newer_logs(
+    known: LogFindings, store: Store, topology: Topology, rehearsal: int, *, is_promoted: bool
+) -> LogFindings:
     chroot, dest_ids = ConnectString.parse(topology["source_connect"]).chroot, list(topology["dest_ids"].values())
     kafka, depth = Subtree.of_kafka(chroot), chroot.count("/") + _DEPTH_BELOW_CHROOT
     after, last = known.read[-1][1] if known.read else 0, store.last_zxid()
@@ -83,7 +87,14 @@ def _with_newer_logs(known: LogFindings, store: Store, topology: Topology, *, is
     }
     # Asked last, so that a log that was purged meanwhile does not count as read.
     first = min(store.first_logged_zxid() or last, last)
-    return LogFindings(_extended(known.read, first, last), writers, summarized(written.union(known.written_via_dest)))
+    if rehearsal != known.rehearsal:
+        # No dest logs the seconds of a rehearsal. They come before any broker moves, as does the time before phase 1,
+        # and a gap would have every later run walk the source's znodes.
+        first = min(first, after or first)
+    paths = summarized(written.union(known.written_via_dest))
+    return LogFindings(
+        _extended(known.read, first, last), writers, paths, rehearsal if last > after else known.rehearsal
+    )
 
 
 def _extended(read: list[list[int]], first: int, last: int) -> list[list[int]]:
@@ -95,5 +106,6 @@ def _extended(read: list[list[int]], first: int, last: int) -> list[list[int]]:
 def _load(path: Path, joined_at: float) -> LogFindings:
     """What an earlier migration on this host found is dropped."""
     stored = parse_stored(path.read_bytes(), path, FORMAT, f"{path} is damaged. Delete it: each dest has its own.")
-    found = LogFindings(stored["read"], [Writer(**each) for each in stored["writers"]], stored["written_via_dest"])
+    writers = [Writer(**each) for each in stored["writers"]]
+    found = LogFindings(stored["read"], writers, stored["written_via_dest"], stored.get("rehearsal", 0))
     return found if stored[_JOINED_AT] == joined_at else LogFindings()

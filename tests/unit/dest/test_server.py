@@ -4,15 +4,8 @@ import pytest
 from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._core.errors import MigrationError
 from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._dest import zoo_cfg
 from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._dest.config import DestConfig
-from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._dest.server import Dest
-from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._host.layouts import Overrides
 from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._zookeeper import access
-
-
-def dest_with(directory, *lines):
-    (directory / "myid").write_text("1")
-    (directory / "zoo.cfg").write_text("\n".join([f"dataDir={directory}", *lines]))
-    return Dest(Overrides(str(directory), str(directory / "zoo.cfg"), None, ":", ":"))
+from unit.stand_ins import dest_with
 
 
 @pytest.mark.parametrize(
