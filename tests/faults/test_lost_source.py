@@ -32,6 +32,9 @@ def test_the_newest_copy_is_promoted_and_a_source_that_returns_is_sealed(lab, tm
         assert lab.client.znode(dest, "/kafka/only-on-dest1")["data"] == "acknowledged"
     scenario.wait_until_kafka_is_served(lab)
     lab.client.create_topic("after-the-loss")
+    report = lab.load.finish()
+    assert report.lost == []
+    assert scenario.lost_writes(lab, report) == []
     assert "the migration is complete" in scenario.succeed(lab, "cleanup")
     assert all("ZK_MIGRATION_FENCE" in scenario.firewall(dest) for dest in lab.dests)
     scenario.succeed(lab, "report", *sites.variables(report_path=f"{tmp_path}/report"))
@@ -43,9 +46,6 @@ def test_the_newest_copy_is_promoted_and_a_source_that_returns_is_sealed(lab, tm
     assert "source: It has returned" in scenario.succeed(lab, "status")
     scenario.succeed(lab, "phase3")
     scenario.assert_migrated(lab)
-    report = lab.load.finish()
-    assert report.lost == []
-    assert scenario.lost_writes(lab, report) == []
 
 
 def test_a_broker_that_knows_the_source_must_stop_though_its_names_have_left_dns(lab, request):

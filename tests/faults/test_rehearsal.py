@@ -66,7 +66,7 @@ def test_a_unit_that_will_not_start_a_voter_keeps_the_brokers_where_they_are(joi
 
 def test_a_login_that_only_the_dests_would_ask_of_each_other_fails_phase1(standing_lab):
     lab = standing_lab
-    lab.reset(Spec(sources=1, brokers=1, security=("sasl", "quorum_sasl")))
+    lab.reset(Spec(brokers=1, security=("sasl", "quorum_sasl")))
     for dest in lab.dests:
         dest.run(f"""sed -i 's/user_quorum="/&wrong-/' {security.JAAS_PATH}""")
     login = sites.variables(sasl_user="kafka", sasl_password=security.PASSWORDS["kafka"])
