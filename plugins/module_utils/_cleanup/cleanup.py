@@ -111,7 +111,7 @@ def describe(pruning: prune.Pruning, situation: Situation, *, check_mode: bool) 
 
 
 def finish(dest: Dest, *, keeps_fence: bool, check_mode: bool) -> tuple[bool, list[str]]:
-    """Journal the end and take the fence down. Returns whether that changed anything, and `_remaining_copies`."""
+    """Journal the end, and see to the fence. Returns whether that changed anything, and `_remaining_copies`."""
     last = dest.journal.last("cleaned")
     is_news = not last or last.get("keeps_fence", False) != keeps_fence
     if is_news and not check_mode:

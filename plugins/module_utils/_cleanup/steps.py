@@ -22,7 +22,7 @@ def drop(run: Run) -> Result:
 
 
 def finish(run: Run) -> Result:
-    """A source that could not be sealed may yet return."""
+    """The fence stays if the source could not be sealed, as it may yet return."""
     keeps_fence = run.shared(SITUATION).keeps_fence
     changed, advice = RemoteDest(run).call(cleanup.finish, keeps_fence=keeps_fence, check_mode=run.check_mode)
     run.say("\n".join(advice))

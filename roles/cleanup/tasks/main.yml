@@ -4,5 +4,5 @@
   kafka_ops.zk_migration.migration_step: {call: cleanup.drop}
   run_once: true
 
-- name: Take the fence down, and say which files still hold that data
+- name: Take the fence down unless the source is lost, and say which files still hold that data
   kafka_ops.zk_migration.migration_step: {call: cleanup.finish}
