@@ -1,6 +1,7 @@
 """The source dies for good, and the dests go on from their own copies."""
 
 import json
+from types import SimpleNamespace
 
 import scenario
 import sites
@@ -32,9 +33,10 @@ def test_the_newest_copy_is_promoted_and_a_source_that_returns_is_sealed(lab, tm
         assert lab.client.znode(dest, "/kafka/only-on-dest1")["data"] == "acknowledged"
     scenario.wait_until_kafka_is_served(lab)
     lab.client.create_topic("after-the-loss")
-    report = lab.load.finish()
-    assert report.lost == []
-    assert scenario.lost_writes(lab, report) == []
+    writes = lab.load.finish_dest_writer()
+    assert writes.paths
+    assert scenario.lost_writes(lab, SimpleNamespace(dest=writes)) == []
+    assert lab.load.finish_messages() == []
     assert "the migration is complete" in scenario.succeed(lab, "cleanup")
     assert all("ZK_MIGRATION_FENCE" in scenario.firewall(dest) for dest in lab.dests)
     scenario.succeed(lab, "report", *sites.variables(report_path=f"{tmp_path}/report"))

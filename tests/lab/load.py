@@ -41,6 +41,10 @@ class Load:
         writes = {dest: [(when, path) for when, path in each] for dest, each in writer["writes"].items()}
         return DestReport(writes, writer["stopped"], [ModeSpan(**span) for span in watcher["spans"]])
 
+    def finish_messages(self) -> list[int]:
+        """Returns those that were lost. It is for a case in which the source dies, and the tenant with it."""
+        return list(self._collect("messages")["lost"])
+
     def finish(self) -> LoadReport:
         """Stops everything, after the consumer has read what it can."""
         dest = self.finish_dest_writer() if self._was_started("dest_writer") else None
