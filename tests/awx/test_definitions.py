@@ -78,9 +78,9 @@ def test_every_failure_leads_to_the_job_that_fails(api):
 
 def test_the_surveys_keep_awxs_rules_and_name_real_variables(api):
     specs = (yaml.safe_load(path.read_text())["argument_specs"] for path in CHECKOUT.glob("roles/*/meta/argument*"))
-    types = {name: option["type"] for spec in specs for name, option in spec["main"]["options"].items()}
+    types = {name: option["type"] for spec in specs for name, option in spec["variables"]["options"].items()}
     surveys = [posts[0] for path, posts in api.posted.items() if path.endswith("survey_spec/") and posts]
-    assert len(surveys) == 10
+    assert len(surveys) == 11
     for survey in surveys:
         assert survey.keys() == {"name", "description", "spec"}
         assert len({question["variable"] for question in survey["spec"]}) == len(survey["spec"]) > 0
