@@ -63,7 +63,7 @@ lab-down: $(VENV)
 	$(LAB) down
 
 $(VENV): requirements.txt tests/requirements.txt
-	@$(PYTHON) -c 'import sys; sys.exit("The tests need Python 3.11 or newer." if sys.version_info < (3, 11) else 0)'
+	@$(PYTHON) -c 'import sys; sys.exit("The tests need Python 3.15 or newer." if sys.version_info < (3, 15) else 0)'
 	@$(PYTHON) -c 'import ensurepip' 2>/dev/null || { apt-get update && apt-get install --yes python3-venv; }
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --disable-pip-version-check --requirement tests/requirements.txt

@@ -13,7 +13,9 @@ from lab.places import SOFTWARE, as_hosts_see
 def run(lab: Lab) -> dict:
     trees.start_moved(lab, 200_000)
     jars, classes = lab.dests[0].server.jars, SOFTWARE / "sessions"
-    subprocess.run(["javac", "-cp", f"{jars}/*", "-d", classes, Path(__file__).with_name("Sessions.java")], check=True)
+    source = Path(__file__).with_name("Sessions.java")
+    # The lab's hosts have Debian's Java.
+    subprocess.run(["javac", "--release", "17", "-cp", f"{jars}/*", "-d", classes, source], check=True)
     path, dests = f"{as_hosts_see(jars)}/*:{as_hosts_see(classes)}", ",".join(dest.name for dest in lab.dests)
     lab.client.run(f"""
         rm -rf /run/sessions; mkdir /run/sessions

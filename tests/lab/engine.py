@@ -93,7 +93,7 @@ def _supervisor() -> int | None:
         pid = int(SUPERVISOR_PID.read_text())
         # The id may have gone to another process since.
         return pid if bytes(CONFIG) in Path(f"/proc/{pid}/cmdline").read_bytes() else None
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return None
 
 

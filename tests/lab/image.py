@@ -52,6 +52,6 @@ def _debian_mirror() -> list[str]:
     """The mirror that apt uses here. With none, debootstrap takes its default."""
     try:
         targets = run("apt-get", "indextargets", "--format", "$(REPO_URI)", "Label: Debian").stdout
-    except (LabError, FileNotFoundError):
+    except LabError, FileNotFoundError:
         return []
     return [uri for uri in targets.split() if uri.startswith("http")][:1]

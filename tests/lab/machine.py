@@ -8,10 +8,6 @@ import sys
 import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 
 class LabError(Exception):
@@ -31,7 +27,7 @@ def run(*command: object, stdin: str = "", check: bool = True) -> subprocess.Com
     return done
 
 
-def in_parallel(action: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+def in_parallel[Item, Result](action: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
     with ThreadPoolExecutor(max_workers=32) as pool:
         return list(pool.map(action, items))
 

@@ -111,7 +111,7 @@ def test_a_3_4_source_that_answers_only_srvr_on_other_ports(lab):
 def test_tls_only_on_cp_ansibles_paths(lab):
     ports = {"source_ports": (2182, 2888, 3888), "dest_ports": (2182, 2888, 3888)}
     layouts = {"dest_layouts": ("confluent",), "broker_layouts": ("confluent",)}
-    setup = {"security": ("tls", "quorum_tls"), "chroot": "/teams/a/kafka", "controller": ("3.13", "2.22.*")}
+    setup = {"security": ("tls", "quorum_tls"), "chroot": "/teams/a/kafka", "controller": ("3.12", "2.19.*")}
     lab.reset(spec(source_version="3.6.4", dest_version="3.9.6", **ports, **layouts, **setup))
     files = {f"tls_{name}_file": str(security.CERTIFICATES / f"{name}.pem") for name in ("ca", "cert", "key")}
 
@@ -172,7 +172,7 @@ def test_five_voters_and_an_observer_on_ipv6_to_five_dests_with_untidy_files(lab
 
 
 def test_brokers_with_an_override_that_the_users_tasks_change(lab, tmp_path):
-    lab.reset(spec(kafka_version="2.8.2"))
+    lab.reset(spec(kafka_version="2.8.2", hosts_python="3.15"))
     override = f'ARGUMENTS="--override zookeeper.connect={configs.source_connect(lab.spec)}"'
     for broker in lab.brokers:
         broker.run(f"echo '{override}' >> /etc/default/kafka; systemctl restart kafka")
