@@ -2,25 +2,26 @@
 
 Abstractions, each of which can only add executions:
 
-- Hosts are interchangeable, so a state is a sorted tuple.
+- Hosts in the same place are interchangeable, so a state is a sorted tuple.
 - A host is known by its `History`, and may make any move that some host with that history could make.
   The moves come from all single hosts, with a crash, a reboot or a failure between any two steps.
-- A guard may act on any part of what has been announced, each host's first three announcements in order.
-  That covers delay and loss. Its timer may fire at any time, and it may think itself caught up at any time.
+- A guard may act on any part of what has been announced. That covers delay and loss. Its timer may fire at any
+  time, and it may think at any time that its log has caught up, its voter has loaded or its tail is harmless.
 - The firewall keeps nobody from serving. Only the mark relies on it, for the block on clients.
-- A running voter may raise its epoch, each by itself, once a majority could ever have voted; the first to do
-  so is the leader. Voters count as having served once a majority has ever raised it.
+- A running voter may raise its epoch, each by itself, once a majority could have voted, at any time since
+  it was frozen; the first to do so is the leader. Voters count as having served once a majority has ever raised it.
 - An outcome that some run could have proved may be carried out on any host at any later time.
 
 Two splits, which lose nothing:
 
 - A run kills a guard before it touches its host, and guards hear only guards. So every guard's steps can be
   moved ahead of every run's: `explore_settling` goes on from all the states of `explore_guards`.
-- A frozen host stands still, so a run freezes and records a verdict in one move, on any subsets.
+- A halted host stands still, so a run halts and records a verdict in one move, on any subsets.
 
 Bounds and assumptions:
 
 - One attempt, with a guard launched on every host. Runs do not overlap. Rounds are bounded by the caller.
+- A unit that something else stops is dead at once, though systemd thaws it for the moment that its SIGTERM takes.
 - Every report of a single host goes through `proven_outcome`. A set of hosts is judged by one report for each
   history, the least telling; a host that has journalled the outcome no longer reports a round or a verdict.
 """
@@ -30,11 +31,10 @@ from functools import cache
 from itertools import combinations, product
 
 from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._cutover import protocol, settlement
-from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._cutover.protocol import State
+from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._cutover.protocol import Role, State
 from model.model_host import FORM_AFTER, VOTER, ModelHost, Violation
 
-STATES = tuple(State)
-ALONE, RAISE, FREEZE = "alone", "raise", "freeze"
+ALONE, RAISE, HALT = "alone", "raise", "halt"
 
 
 def reachable(starts, successors):
@@ -51,18 +51,18 @@ def reachable(starts, successors):
 class Histories:
     """The moves of a single host, as moves between numbered histories."""
 
-    def __init__(self, size, starts, moves):
+    def __init__(self, starts, moves):
         self.numbers = {}
         self.hosts = defaultdict(list)
         self.moves = defaultdict(lambda: defaultdict(set))
-        witnessed = cache(lambda host: host.witnessed(size))
+        witnessed = cache(ModelHost.witnessed)
 
         def successors(host):
             number = self._number(host)
             self.hosts[number].append(host)
             for cause, moved in moves(host):
                 following = witnessed(moved)
-                if cause == FREEZE or following.history != host.history:
+                if cause == HALT or following.history != host.history:
                     self.moves[number][cause].add(self._number(following))
                 yield following
 
@@ -73,87 +73,99 @@ class Histories:
         return self.numbers.setdefault(host.history, len(self.numbers))
 
 
-def explore_guards(size):
+class _Unheard(Exception):
+    pass
+
+
+class _PartlyHeard(dict):
+    def __missing__(self, state):
+        raise _Unheard(state)
+
+
+def _decisions(place, state, told):
+    """All that a guard may decide on any part of what was `told`. Only the counts that it asks for are varied."""
+    found, views = set(), [_PartlyHeard()]
+    while views:
+        heard = views.pop()
+        try:
+            for may_go_on, alarm in product((False, True), repeat=2):
+                if (new := protocol.decide(state, heard, place, may_go_on=may_go_on, alarm=alarm)) is not state:
+                    found.add((place, state, new, _is_informed(place, new, heard)))
+        except _Unheard as asked:
+            (unheard,) = asked.args
+            views += [_PartlyHeard(heard | {unheard: count}) for count in range(dict(told).get(unheard, 0) + 1)]
+    return found
+
+
+def _is_informed(place, entered, heard):
+    if place.role is not Role.STANDBY and entered is State.DRAINED:
+        return heard[State.FROZEN] == place.standby_size
+    return place.role is Role.STANDBY or entered is not State.READY or heard[State.DRAINED] == place.size
+
+
+def explore_guards(places):
     """Returns the histories, and the states that the guards can reach, as tuples of their numbers."""
-
-    def decisions_on(state, counts):
-        heard = dict(zip(STATES, counts, strict=True))
-        inputs = product((False, True), repeat=2)
-        chosen = {protocol.decide(state, heard, size, caught_up=c, alarm=a) for c, a in inputs} - {state}
-        return {(state, new, new is State.READY and heard[State.DRAINED] == size) for new in chosen}
-
-    @cache
-    def decisions_on_any_part(state, counts):
-        found = decisions_on(state, counts)
-        for index, count in enumerate(counts):
-            if count > (counts[index + 1] if index < 2 else 0):
-                found |= decisions_on_any_part(state, (*counts[:index], count - 1, *counts[index + 1 :]))
-        return found
-
-    extremes = list(product((0, size), repeat=len(STATES)))
-    conceivable = {state: set().union(*(decisions_on(state, c) for c in extremes)) for state in STATES}
+    everything, decisions = frozenset((state, len(places)) for state in State), cache(_decisions)
 
     def moves(host):
         yield from _unprompted_moves(host)
         if host.entering:
             yield from ((ALONE, moved) for moved in (host.stepped(), *host.failures()))
         elif host.is_deciding:
-            for decision in conceivable[host.state]:
-                _, state, knows_mark = decision
+            for decision in decisions(host.place, host.state, everything):
+                *_, state, is_informed = decision
                 if not (host.troubled and state in host.history.entered):
-                    entering = host.entering_state(state, knows_mark)
+                    entering = host.entering_state(state, is_informed)
                     yield from ((decision, moved) for moved in (entering.stepped(), *entering.failures()))
 
-    start = ModelHost().witnessed(size)
-    histories = Histories(size, [start], moves)
+    starts = list(map(ModelHost.armed, places))
+    histories = Histories(starts, moves)
 
     @cache
     def causes_after(announcements):
-        told = Counter(state for host in announcements for state in host)
-        counts = tuple(told[state] for state in STATES)
-        waiting = {host[-1] for host in announcements if host} - set(protocol.FINAL)
-        decisions = set().union(*(decisions_on_any_part(state, counts) for state in waiting))
-        assert all(decision in conceivable[decision[0]] for decision in decisions), "widen `extremes`"
-        return decisions | {ALONE}
+        told = frozenset(Counter(state for _, states in announcements for state in states).items())
+        waiting = ((place, states[-1]) for place, states in announcements if states)
+        return {ALONE}.union(*(decisions(place, state, told) for place, state in waiting))
 
     def successors(numbers):
         hosts = [histories.all[number] for number in numbers]
-        causes = causes_after(tuple(sorted(host.told for host in hosts))) | _check(hosts, frozenset())[0]
+        announcements = tuple(sorted(((host.place, host.told) for host in hosts), key=hash))
+        causes = causes_after(announcements) | _check(hosts, frozenset())[0]
         for index, number in enumerate(numbers):
             for cause, targets in histories.moves[number].items():
                 if cause in causes:
                     yield from (_with(numbers, index, target) for target in targets)
 
-    return histories, reachable([(histories.numbers[start.history],) * size], successors)
+    return histories, reachable([tuple(sorted(histories.numbers[start.history] for start in starts))], successors)
 
 
 def explore_settling(size, guards, rounds):
     """Returns the states that runs can reach from where `explore_guards` ended."""
-    histories, starts = _once_guards_are_gone(size, *guards)
+    histories, starts = _once_guards_are_gone(*guards)
     majorities = [some for n in range(size // 2 + 1, size + 1) for some in combinations(range(size), n)]
 
     # Here a host is its history's number, its round and its verdict, which is () until it has one.
     @cache
     def report(host):
         number, round_, verdict = host
-        reports = [one.report(size, round_, verdict or None) for one in histories.hosts[number]]
+        reports = [one.report(round_, verdict or None) for one in histories.hosts[number]]
         return min(reports, key=lambda one: (bool(settlement.proven_outcome([one])), one["raised_epoch"]))
 
     @cache
     def proven(hosts):
         return settlement.proven_outcome([report(host) for host in hosts])
 
-    def freezings(hosts, round_):
-        return product(*([(n, round_, v) for n in histories.moves[number][FREEZE]] for number, _, v in hosts))
+    def haltings(hosts, round_):
+        return product(*([(n, round_, v) for n in histories.moves[number][HALT]] for number, _, v in hosts))
 
     @cache
-    def recordings(frozen, round_):
-        """The frozen hosts, once the verdict has reached none of them, some, and lastly all."""
-        verdict = None if proven(frozen) else settlement.choose([report(host) for host in frozen], round_)
+    def recordings(halted, round_):
+        """The halted hosts, once the verdict has reached none of them, some, and lastly all."""
+        verdict = None if proven(halted) else settlement.choose([report(host) for host in halted], round_)
         if not verdict:
-            return [frozen]
+            return [halted]
         recorded = (verdict["round"], verdict["outcome"])
-        return list(product(*((host, (host[0], round_, recorded)) for host in frozen)))
+        return list(product(*((host, (host[0], round_, recorded)) for host in halted)))
 
     @cache
     def runs_on(seen):
@@ -162,14 +174,14 @@ def explore_settling(size, guards, rounds):
             require_service(seen, outcome)
             return set()
         round_ = settlement.next_round([report(host) for host in seen])
-        for frozen in freezings(seen, round_):
-            ended = recordings(frozen, round_)[-1]
+        for halted in haltings(seen, round_):
+            ended = recordings(halted, round_)[-1]
             require_service(ended, proven(ended))
         left = set()
         for reached in product((False, True), repeat=len(seen)) if round_ <= rounds else ():
             missed = [host for host, is_reached in zip(seen, reached, strict=True) if not is_reached]
-            for frozen in freezings([h for h, r in zip(seen, reached, strict=True) if r], round_):
-                left.update(tuple(sorted((*ended, *missed))) for ended in recordings(frozen, round_))
+            for halted in haltings([h for h, r in zip(seen, reached, strict=True) if r], round_):
+                left.update(tuple(sorted((*ended, *missed))) for ended in recordings(halted, round_))
         return left
 
     def require_service(hosts, outcome):
@@ -206,22 +218,22 @@ def explore_settling(size, guards, rounds):
     return reachable([(tuple((n, 0, ()) for n in numbers), frozenset()) for numbers in starts], successors)
 
 
-def _once_guards_are_gone(size, histories, states):
+def _once_guards_are_gone(histories, states):
     def moves(host):
         yield from _unprompted_moves(host)
-        if not host.report(size)["outcome"]:
-            passed, ends = host.under_run(settlement.FREEZE)
+        if not host.report()["outcome"]:
+            passed, ends = host.under_run(settlement.HALT)
             yield from ((ALONE, stage) for stage in passed)
-            yield from ((FREEZE, end.noting(frozen=True)) for end in ends)
+            yield from ((HALT, end.noting(halted=True)) for end in ends)
         for outcome in FORM_AFTER:
             yield from ((outcome, stage) for stage in host.carrying_out(outcome)[0])
 
-    forgotten = {"told": (), "entered": frozenset(), "knows_mark": False}
+    forgotten = {"told": (), "entered": frozenset(), "is_informed": True}
     gone = {
         number: [host.noting(**forgotten) for host in histories.hosts[number] if not host.guard]
         for number in set().union(*states)
     }
-    later = Histories(size, [host for hosts in gone.values() for host in hosts], moves)
+    later = Histories([host for hosts in gone.values() for host in hosts], moves)
     renumbered = {number: later.numbers[hosts[0].history] for number, hosts in gone.items() if hosts}
     ends = (numbers for numbers in states if all(number in renumbered for number in numbers))
     return later, {tuple(sorted(renumbered[number] for number in numbers)) for numbers in ends}
@@ -229,7 +241,7 @@ def _once_guards_are_gone(size, histories, states):
 
 def _unprompted_moves(host):
     yield from ((ALONE, moved) for moved in host.accidents())
-    if host.running == VOTER:
+    if host.awake == VOTER:
         yield RAISE, host.with_raised_epoch()
 
 
@@ -237,15 +249,20 @@ def _check(hosts, outcomes):
     """Check the promises. Returns what the voters may do next, and the outcomes that may have been proved."""
     half = len(hosts) // 2
     outcomes = outcomes.union(*(host.proved for host in hosts))
-    if any(host.could_vote for host in hosts) and not all(host.has_mark for host in hosts):
-        raise Violation(f"P2: a voter, though not every disk reached the mark: {hosts}")
+    voters = sum(host.could_vote for host in hosts)
+    if voters > (half if hosts[0].place.standby_size else 0) and not all(host.has_mark for host in hosts):
+        raise Violation(f"P2: voters, though not every disk reached the mark: {hosts}")
+    if sum(host.could_vote and host.place.role is Role.HOLDER for host in hosts) > half:
+        raise Violation(f"P2: the holders, which have no data, can elect one of themselves: {hosts}")
+    if any(host.could_vote_stale or host.was_emptied for host in hosts):
+        raise Violation(f"P2: a holder may vote with its old data, or data that counts is set aside: {hosts}")
     if sum(host.raised for host in hosts) > half:
         if any(host.went_back for host in hosts):
             raise Violation(f"P3: voters served, and a host is an observer or undone: {hosts}")
         outcomes |= {settlement.PROMOTED}  # One that is seen serving reports it.
     if len(outcomes) > 1:
         raise Violation(f"P3: runs can prove both outcomes: {hosts}")
-    return {RAISE} if sum(host.could_vote for host in hosts) > half else set(), outcomes
+    return {RAISE} if voters > half else set(), outcomes
 
 
 def _with(hosts, index, host):

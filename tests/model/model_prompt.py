@@ -2,8 +2,8 @@
 
 Prompt means that a guard decides on all that has been announced, and that two votes never cross on the wire.
 Steps take any time. A fault is a killed guard, a reboot, a dead JVM or a failing step, at any step; or a
-timer that fires. After one, any timer may fire at any time, and all do in the end. Logs reach the mark at
-once. Other guards see only announcements, so the steps between two of them are taken in one move.
+timer that fires. After one, any timer may fire at any time, and all do in the end. Logs reach the mark, and
+voters load, at once. Other guards see only announcements, so the steps between two of them are taken in one move.
 """
 
 from collections import Counter
@@ -15,7 +15,7 @@ from model.model_faults import reachable
 from model.model_host import ModelHost, Violation
 
 
-def explore_prompt(size, faults):
+def explore_prompt(places, faults):
     """Returns the number of states, and the hosts of each state in which nothing more need happen."""
     hosts, numbers, ends = [], {}, []
 
@@ -52,7 +52,8 @@ def explore_prompt(size, faults):
         if host.entering:
             return found | walks(host, left > 0)
         for timer in (False, True) if host.is_deciding and faults else (False,) * host.is_deciding:
-            state = protocol.decide(host.state, dict(heard), size, caught_up=True, alarm=timer or host.troubled)
+            alarm = timer or host.troubled
+            state = protocol.decide(host.state, Counter(dict(heard)), host.place, may_go_on=True, alarm=alarm)
             is_fault = timer and left == faults
             if state is not host.state:
                 walked = walks(host.entering_state(state, True), left - is_fault > 0)
@@ -68,7 +69,8 @@ def explore_prompt(size, faults):
         for index, following, is_fault in possible:
             yield tuple(sorted((*owns[:index], following, *owns[index + 1 :]))), left - is_fault
 
-    return len(reachable([((number(ModelHost()),) * size, faults)], successors)), ends
+    start = tuple(sorted(number(ModelHost.armed(place)) for place in places))
+    return len(reachable([(start, faults)], successors)), ends
 
 
 def require_service(ends):

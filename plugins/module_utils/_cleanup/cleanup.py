@@ -122,7 +122,7 @@ def finish(dest: Dest, *, keeps_fence: bool, check_mode: bool) -> tuple[bool, li
 
 def _remaining_copies(dest: Dest) -> list[str]:
     """Where the other tenants' data still lies on this host, and how to be rid of it."""
-    ours = dest.data_moved_aside("stale", "observer", "voter", "rehearsal")
+    ours = dest.data_moved_aside("stale", "observer", "voter", "rehearsal", "holder")
     directories = " and ".join(map(str, dest.store.directories))
     backups = [*ours, *dest.journal.directory.glob("before-cutover")]
     return [

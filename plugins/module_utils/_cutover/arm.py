@@ -26,8 +26,9 @@ from .switch import Switch
 
 _JOURNAL_RESERVE = 32 * 1024
 _ARMING_SECONDS = 20
+_LAUNCH_SECONDS = 5
 # The window usually ends within this, so no other task competes with it.
-_STAY_SECONDS = 5
+_STAY_SECONDS = 10
 _WATCH_INTERVAL = 0.2
 # Past its timer, a guard that has not decided is waiting for a partition to heal.
 _UNDECIDED_AFTER_SECONDS = 2
@@ -70,7 +71,7 @@ def _busy_guard(dest: Dest) -> str | None:
     latest = {"state": State.ARMED.value, **attempt.last("state")}
     if not attempt.guard or attempt.last("finished", "failed"):
         return None
-    if latest["state"] not in (State.ARMED, *FINAL):
+    if latest.get("seconds") is not None and latest["state"] not in FINAL:
         overdue = latest["seconds"] + time.time() - latest["time"] - attempt.plan["timer_seconds"]
         if overdue >= _UNDECIDED_AFTER_SECONDS:
             return None
@@ -85,7 +86,7 @@ def _launch(dest: Dest, stdin_text: str) -> None:
         subprocess.Popen(argv, stdin=stdin, stdout=log, stderr=log, cwd="/", start_new_session=True)
     with open(writing, "w") as pipe:
         pipe.write(stdin_text)
-    poll(lambda: guard_processes(dest), _STAY_SECONDS)
+    poll(lambda: guard_processes(dest), _LAUNCH_SECONDS)
 
 
 def _back_up_data(dest: Dest) -> Path:

@@ -11,7 +11,7 @@ from .._host import processes
 from .._host.journal import Event, has_open_cutover, newest, rehearsal_stage
 from .._zookeeper import four_letters
 from . import settlement
-from .plan import AttemptFacts, CutoverPlan
+from .plan import AttemptFacts, Cause, CutoverPlan
 from .protocol import State
 
 
@@ -25,19 +25,32 @@ class Attempt:
         self._events = events[armed[-1] :] if armed else []
         self.plan: CutoverPlan = self.last("armed").get("plan", {})
         self._is_open = has_open_cutover(events)
+        self._causes: dict[int, Cause] = {
+            events[start]["plan"]["attempt"]: event["cause"]
+            for start, end in zip(armed, [*armed[1:], len(events)])
+            for event in events[start:end]
+            if event["event"] == "state" and event.get("cause")
+        }
         self.is_known_here = bool(events)
 
     def last(self, *names: str) -> Event:
         return newest(self._events, *names)
 
+    def has_raised_epoch(self) -> bool:
+        """Whether it has taken part in an election as a voter."""
+        before = newest([event for event in self._events if "accepted_epoch" in event], "state")
+        return bool(before) and self._is_voter() and self._dest.store.accepted_epoch() > before["accepted_epoch"]
+
+    def _is_voter(self) -> bool:
+        return not is_observer_form(self._dest.config(), self._dest.myid())
+
     def facts(self) -> AttemptFacts:
         state = self.last("state").get("state", State.ARMED.value)
         ready = newest([event for event in self._events if event.get("state") == State.READY], "state")
-        is_voter = bool(ready) and not is_observer_form(self._dest.config(), self._dest.myid())
         outcome = self.last("settled", "finished").get("outcome")
         if not outcome and state == State.UNDONE:
             outcome = settlement.UNDONE
-        elif not outcome and is_voter and self._dest.mode() in four_letters.VOTER_MODES:
+        elif not outcome and ready and self._is_voter() and self._dest.mode() in four_letters.VOTER_MODES:
             outcome = settlement.PROMOTED
         verdict = self.last("verdict")
         troubles = [event["trouble"] for event in self._events if event.get("trouble")]
@@ -46,7 +59,7 @@ class Attempt:
             size=len(self.plan.get("dest_servers", ())),
             state=state,
             guard_running=bool(self.guard),
-            raised_epoch=is_voter and self._dest.store.accepted_epoch() > ready["accepted_epoch"],
+            raised_epoch=bool(ready) and self.has_raised_epoch(),
             round=self.last("frozen").get("round", 0),
             verdict=settlement.Verdict(round=verdict["round"], outcome=verdict["outcome"]) if verdict else None,
             outcome=outcome,
@@ -56,6 +69,7 @@ class Attempt:
             last_zxid=ready.get("last_zxid"),
             seconds=self.last("finished").get("seconds"),
             troubles=list(dict.fromkeys(troubles)),
+            causes=self._causes,
         )
 
 

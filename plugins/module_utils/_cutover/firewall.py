@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from typing import Any, Collection, Dict, Iterable, Mapping
+from typing import Any, Collection, Dict, Iterable, Mapping, Sequence
 
 from .._core.errors import MigrationError
 from .._host import commands, network
 from .._host.waiting import at_once
+from .._zookeeper.ensemble import Server
 from . import fence
 from .fence import Chain
 from .plan import CutoverPlan
@@ -43,6 +44,13 @@ def planned_fence(plan: CutoverPlan, own_ports: Collection[int]) -> Rules:
 
 def client_rules(client_ports: Collection[int], probe_port: int) -> Rules:
     return {version: fence.client_block(version, client_ports, probe_port) for version in network.ip_versions()}
+
+
+def with_election_closed(block: Rules, own: Server, others: Sequence[Server]) -> Rules:
+    """In the clients' chain, so that whatever admits them opens the election port too."""
+    ports = {server["election_port"] for server in others}
+    closed = fence_rules((server["host"] for server in others), ports, [own["election_port"]])
+    return {version: Chain(chain.name, [*chain.rules, *closed[version].rules]) for version, chain in block.items()}
 
 
 def stands(*all_rules: Rules) -> bool:

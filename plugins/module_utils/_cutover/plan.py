@@ -3,15 +3,20 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TypedDict
+from typing import Literal, TypedDict
 
 from .._zookeeper.ensemble import Ensembles, Server
+from .protocol import Place, places
 from .settlement import AttemptStatus
 
 IGNORES_ACLS = (
     "The source ignores ACLs (skipACL), or takes the brokers for super users, so no seal could keep them out. Have its "
     "owner block the brokers' hosts there after phase 3, and set zk_migration_seal=false."
 )
+
+
+# Why an attempt with a standby was undone, where that bears on the next: a voter did not start, or writes spoiled it.
+Cause = Literal["voter", "writes"]
 
 
 class Registrations(TypedDict):
@@ -30,7 +35,11 @@ class CutoverPlan(TypedDict):
     expiry_seconds: float | None  # after which the source may expire a broker
     patience_seconds: float
     registrations: Registrations
-    source_is_lost: bool  # so no observer serves; plans of the first release lack this key
+    # Plans of the first release lack the rest.
+    source_is_lost: bool  # so no observer serves
+    chroot: str
+    standby_size: int  # it is made of the last of `dest_servers`
+    reason: str  # why there is a standby, or none
 
 
 class AttemptFacts(AttemptStatus):
@@ -39,6 +48,17 @@ class AttemptFacts(AttemptStatus):
     last_zxid: int | None  # on this host's disk when it was severed
     seconds: float | None  # from blocking its clients until it served again
     troubles: list[str]
+    causes: dict[int, Cause]  # of this and all earlier attempts, by their numbers
+
+
+def standby_of(plan: CutoverPlan) -> list[Server]:
+    servers = plan["dest_servers"]
+    return servers[len(servers) - plan.get("standby_size", 0) :]
+
+
+def place_of(plan: CutoverPlan, server: Server) -> Place:
+    servers = plan["dest_servers"]
+    return places(len(servers), plan.get("standby_size", 0))[servers.index(server)]
 
 
 @dataclass(frozen=True)

@@ -24,7 +24,7 @@ def take(overrides: Overrides, step: Callable[..., object], *args: object) -> tu
         return step(dest, *args), Attempt(dest).facts()
 
 
-def freeze(dest: Dest, reports: Sequence[settlement.AttemptStatus]) -> int | None:
+def halt(dest: Dest, reports: Sequence[settlement.AttemptStatus]) -> int | None:
     """Unless the outcome is proven, let nothing here move until one is, a reboot included. Returns the round."""
     round_ = settlement.next_round(reports)
     if round_ is None or settlement.proven_outcome(reports) or not _is_open(dest, reports):
@@ -33,19 +33,20 @@ def freeze(dest: Dest, reports: Sequence[settlement.AttemptStatus]) -> int | Non
     attempt = Attempt(dest)
     facts = attempt.facts()
     if facts["outcome"]:
-        # A voter that serves now may stop serving once the others are frozen.
+        # A voter that serves now may stop serving once the others are halted.
         dest.journal.record("settled", outcome=facts["outcome"])
     if facts["outcome"] or facts["round"] >= round_:
         return None
     switch = Switch(dest, attempt.plan)
-    for step in settlement.FREEZE:
+    for step in settlement.HALT:
         switch.take(step)
+    # The event has the name that the first release gave it.
     dest.journal.record("frozen", round=round_)
     return round_
 
 
 def decide(dest: Dest, reports: Sequence[settlement.AttemptStatus], round_: int | None) -> bool:
-    """`round_` is the one in which this run froze this host."""
+    """`round_` is the one in which this run halted this host."""
     if round_ is None or settlement.proven_outcome(reports) or Attempt(dest).facts()["round"] != round_:
         return False
     if verdict := settlement.choose(reports, round_):
@@ -63,10 +64,7 @@ def carry_out(dest: Dest, reports: Sequence[settlement.AttemptStatus]) -> bool:
     dest.journal.record("settled", outcome=outcome)
     switch = Switch(dest, attempt.plan)
     switch.stage()
-    for step in settlement.CARRY_OUT[outcome]:
-        if step is Step.OBSERVER_CONFIG and attempt.facts()["raised_epoch"]:
-            # The source turns away an observer with a higher epoch, or takes the epoch on at its next election.
-            dest.move_data_aside("voter")
+    for step in settlement.steps_to(outcome, switch.place.role):
         if step is Step.START:
             dest.journal.record("carried_out")
         try:

@@ -1,6 +1,6 @@
 """Ending an attempt that the guards left open, from what the dests that can be reached report.
 
-Mostly one report proves the outcome. When none does, a run freezes a majority, chooses from what they
+Mostly one report proves the outcome. When none does, a run halts a majority, chooses from what they
 then report, and has a majority record that choice before it acts: a round of Paxos, so that a run
 that dies half-way cannot be contradicted by the next, which may reach other hosts.
 """
@@ -9,20 +9,15 @@ from __future__ import annotations
 
 from typing import Sequence, TypedDict, TypeVar
 
-from .protocol import STEPS, State, Step
+from .protocol import BEFORE_READY, STEPS, Role, State, Step
 
 PROMOTED = "promoted"
 UNDONE = "undone"
 
-# What a run does on a host once it has killed the guard. It journals the round after, and the outcome before.
-FREEZE = (Step.HIDE_MYID, Step.STOP)
-CARRY_OUT = {
-    outcome: (*first, *(step for step in STEPS[state] if step not in (Step.TELL, Step.RECORD)))
-    for outcome, state, first in ((PROMOTED, State.PROMOTED, (Step.SEVER,)), (UNDONE, State.UNDONE, ()))
-}
+# What a run does on a host once it has killed the guard. It journals the round after.
+HALT = (Step.HIDE_MYID, Step.STOP)
 
-# Without this host's READY nobody commits.
-_BEFORE_READY = (State.ARMED, State.DRAINED, State.UNDONE)
+_NEVER_READY = (*BEFORE_READY, State.UNDONE)
 
 
 class Verdict(TypedDict):
@@ -38,13 +33,19 @@ class AttemptStatus(TypedDict):
     state: str  # the last that its guard journalled
     guard_running: bool
     raised_epoch: bool  # as a voter: a quorum of voters may have served
-    round: int  # the last in which it was frozen
+    round: int  # the last in which it was halted
     verdict: Verdict | None
     outcome: str | None  # known for good
     finished: bool  # and this host was seen serving accordingly
 
 
 S = TypeVar("S", bound=AttemptStatus)
+
+
+def steps_to(outcome: str, role: Role) -> list[Step]:
+    """What a run does on a host once it has killed the guard, and journalled the outcome."""
+    steps = (Step.SEVER, *STEPS[role][State.PROMOTED]) if outcome == PROMOTED else STEPS[role][State.UNDONE]
+    return [step for step in steps if step not in (Step.TELL, Step.RECORD)]
 
 
 def newest(reports: Sequence[S]) -> S | None:
@@ -59,25 +60,25 @@ def proven_outcome(reports: Sequence[AttemptStatus]) -> str | None:
     verdicts = [report["verdict"] for report in current if report["verdict"]]
     if chosen := next((verdict for verdict in verdicts if _is_majority(verdicts.count(verdict), current)), None):
         return chosen["outcome"]
-    never_ready = any(r["state"] in _BEFORE_READY and not r["guard_running"] for r in current)
+    never_ready = any(r["state"] in _NEVER_READY and not r["guard_running"] for r in current)
     return UNDONE if never_ready else None
 
 
 def next_round(reports: Sequence[AttemptStatus]) -> int | None:
-    """The round in which to freeze these hosts; None if they are too few to settle anything."""
+    """The round in which to halt these hosts; None if they are too few to settle anything."""
     current = _current(reports)
     return 1 + max(report["round"] for report in current) if _is_majority(len(current), current) else None
 
 
 def choose(reports: Sequence[AttemptStatus], round_: int) -> Verdict | None:
-    """The verdict for the hosts frozen in this round to record; None if they are too few."""
-    frozen = [report for report in _current(reports) if report["round"] == round_]
-    if not _is_majority(len(frozen), frozen):
+    """The verdict for the hosts halted in this round to record; None if they are too few."""
+    halted = [report for report in _current(reports) if report["round"] == round_]
+    if not _is_majority(len(halted), halted):
         return None
-    earlier = [report["verdict"] for report in frozen if report["verdict"]]
+    earlier = [report["verdict"] for report in halted if report["verdict"]]
     if earlier:
         return Verdict(round=round_, outcome=max(earlier, key=lambda verdict: verdict["round"])["outcome"])
-    return Verdict(round=round_, outcome=PROMOTED if any(r["raised_epoch"] for r in frozen) else UNDONE)
+    return Verdict(round=round_, outcome=PROMOTED if any(r["raised_epoch"] for r in halted) else UNDONE)
 
 
 def _current(reports: Sequence[AttemptStatus]) -> list[AttemptStatus]:

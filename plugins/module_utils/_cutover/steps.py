@@ -17,7 +17,7 @@ from .._run.steps import HAS_OPEN_CUTOVER
 from . import firewall, newest_copy, settle
 from . import seal as sealing
 from .arm import arm_guard, await_guard
-from .plan import AttemptFacts, Cutover
+from .plan import AttemptFacts, Cutover, CutoverPlan, standby_of
 from .settlement import PROMOTED, UNDONE
 from .verify import prove
 
@@ -27,9 +27,9 @@ KEY: Note[str] = Note("key")
 OUTCOMES: Note[str | None] = Note("outcomes")
 # Where each dest stood after each step of settling. The next step goes by those of the one before.
 WATCHED: Note[AttemptFacts] = Note("watched")
-FROZEN: Note[AttemptFacts] = Note("frozen")
+HALTED: Note[AttemptFacts] = Note("halted")
 DECIDED: Note[AttemptFacts] = Note("decided")
-# In which this run has frozen each dest.
+# In which this run has halted each dest.
 ROUNDS: Note[int | None] = Note("rounds")
 # With the source lost: where each dest's copy ends, and the pieces of the newest.
 LAST_ZXIDS: Note[int] = Note("last-zxids")
@@ -37,7 +37,7 @@ PIECES: Note[list[newest_copy.Piece]] = Note("pieces")
 
 T = TypeVar("T")
 # The guard is a program that needs only the standard library.
-_GUARD = "from zk_migration._cutover.guard import main\n\nmain()\n"
+_GUARD = "from zk_migration._cutover.guard_main import main\n\nmain()\n"
 
 
 def read_last_zxid(run: Run) -> None:
@@ -68,6 +68,8 @@ def give_newest_copy(run: Run) -> Result:
 
 def arm(run: Run) -> Result:
     cutover = run.shared(CUTOVER)
+    if cutover.plan and not cutover.is_promoted and run.host == run.play_hosts[0]:
+        run.say(_described(cutover.plan))
     if not (cutover.is_promoted or run.check_mode):
         # The others' guards undo the attempt by themselves.
         with suppress(Unreachable):
@@ -77,7 +79,7 @@ def arm(run: Run) -> Result:
 
 def take_stock(run: Run) -> Result:
     """Tell the playbook whether an attempt is still open, and how many more it may make after an undo."""
-    for note in (WATCHED, FROZEN, DECIDED, ROUNDS):
+    for note in (WATCHED, HALTED, DECIDED, ROUNDS):
         run.forget(note)
     run.share(KEY, secrets.token_hex())
     is_undone = UNDONE in run.kept(OUTCOMES).values()
@@ -91,14 +93,14 @@ def watch(run: Run) -> None:
     run.share(CHANGED, None)
 
 
-def freeze(run: Run) -> Result:
-    round_ = _settle(run, FROZEN, settle.freeze, list(run.kept(WATCHED).values()))
+def halt(run: Run) -> Result:
+    round_ = _settle(run, HALTED, settle.halt, list(run.kept(WATCHED).values()))
     run.keep(ROUNDS, round_)
     return {"changed": round_ is not None}
 
 
 def decide(run: Run) -> Result:
-    return {"changed": bool(_settle(run, DECIDED, settle.decide, list(run.kept(FROZEN).values()), run.own(ROUNDS)))}
+    return {"changed": bool(_settle(run, DECIDED, settle.decide, list(run.kept(HALTED).values()), run.own(ROUNDS)))}
 
 
 def carry_out(run: Run) -> Result:
@@ -132,6 +134,12 @@ def seal(run: Run) -> Result:
 def verify(run: Run) -> Result:
     run.say(proof := run.call_zookeeper(prove, run.shared(CUTOVER), run.settings))
     return {"proof": proof}
+
+
+def _described(plan: CutoverPlan) -> str:
+    standby = " and ".join(server["host"] for server in standby_of(plan))
+    first = f"restarts {standby} as voters first, while the rest serve Kafka"
+    return f"Attempt {plan['attempt']} {first if standby else 'restarts all the dests at once'}, as {plan['reason']}."
 
 
 def _compare_copies(run: Run) -> tuple[str, list[str]]:

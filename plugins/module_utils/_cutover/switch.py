@@ -10,10 +10,11 @@ from .._core.errors import MigrationError
 from .._dest.config import DestConfig, is_observer_form
 from .._dest.server import START_SECONDS, Dest
 from .._host import files
-from .._zookeeper import four_letters
+from .._zookeeper import first_write, four_letters
 from . import fence, firewall, settlement
-from .plan import CutoverPlan
-from .protocol import Step
+from .attempt import Attempt
+from .plan import CutoverPlan, place_of, standby_of
+from .protocol import Role, Step
 
 _FORMS = ("voter", "observer")
 
@@ -25,6 +26,8 @@ class Switch:
         self.dest = dest
         self.plan = plan
         self.server = next(server for server in plan["dest_servers"] if server["id"] == dest.myid())
+        self.place = place_of(plan, self.server)
+        self.standby = standby_of(plan)
         self._config = dest.install.config
         self._is_started = False
 
@@ -59,9 +62,17 @@ class Switch:
         elif step is Step.START and not self._is_started:
             self._start()
             self._is_started = True
+        elif step is Step.THAW:
+            self._is_started = self.dest.thaw()
+        elif step is Step.SET_DATA_ASIDE and not self.is_voter():
+            # What it has with a voter's config is the new ensemble's.
+            self._start_afresh()
         elif step is Step.VOTER_CONFIG and not self.is_voter():
             files.activate(self._config, "voter")
         elif step is Step.OBSERVER_CONFIG and self.is_voter():
+            if Attempt(self.dest).has_raised_epoch():
+                # The source turns away an observer with a higher epoch, or takes the epoch on at its next election.
+                self.dest.move_data_aside("voter")
             files.activate(self._config, "observer")
         elif step is Step.ADMIT_CLIENTS:
             firewall.take_down(fence.CLIENTS)
@@ -75,7 +86,11 @@ class Switch:
         except MigrationError as error:
             self.dest.journal.record("failed", trouble=str(error))
         else:
-            self.finish(outcome, elapsed())
+            seconds = elapsed()
+            if outcome == settlement.PROMOTED and self.place.role is Role.STANDBY:
+                # Until the first transaction, a follower turns away the clients that saw more on a holder.
+                first_write.attempt(self.dest.local_endpoint)
+            self.finish(outcome, seconds)
 
     def _await_service(self, outcome: str) -> None:
         """Wait until the server serves in the role that this outcome gives it."""
@@ -92,6 +107,13 @@ class Switch:
             if self.dest.install.process():
                 raise MigrationError("ZooKeeper runs but does not serve")
         raise MigrationError("ZooKeeper does not start")
+
+    def _start_afresh(self) -> None:
+        """A holder has transactions that the standby lacks, and would win the election with them."""
+        self.dest.stop()
+        self.dest.move_data_aside("holder")
+        # With db.autocreate=false an empty server votes only if it finds this file. Any server deletes it as it starts.
+        (self.dest.data_log_dir / "initialize").touch()
 
     def _start(self) -> None:
         self.dest.start(max(START_SECONDS, self.plan["patience_seconds"]))

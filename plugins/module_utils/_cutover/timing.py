@@ -8,6 +8,8 @@ from __future__ import annotations
 
 import math
 
+from .plan import CutoverPlan
+
 # The Java client sleeps up to a second before each try, and a second more after a round.
 _RECONNECT_SECONDS = 2.2
 _MARGIN_SECONDS = 1.0
@@ -37,6 +39,24 @@ def needed_session_timeout_ms(restart_seconds: float) -> int:
 def start_patience(restart_seconds: float) -> float:
     """Seconds after which a server that was started and does not serve counts as failed."""
     return max(15.0, 5 * restart_seconds)
+
+
+def standby_seconds(restart_seconds: float) -> float:
+    """About how long it takes until the standby is frozen. Three dests need two turns, and so do five."""
+    return 2 * (restart_seconds + _MARGIN_SECONDS)
+
+
+def standby_patience(plan: CutoverPlan) -> float:
+    """Seconds for which the others wait on a voter that is starting. Its own guard gives up first, and says why."""
+    return plan["patience_seconds"] + _MARGIN_SECONDS
+
+
+def move_seconds(plan: CutoverPlan) -> float:
+    """Seconds from the standby's first block until every broker must be on a holder, lest an undo come too late.
+
+    A broker may try each standby first, with a second's sleep each. A short timer lends its margin to that.
+    """
+    return max(plan["timer_seconds"], plan["standby_size"] + _MARGIN_SECONDS / 2)
 
 
 def _undo_seconds(restart_seconds: float) -> float:

@@ -24,7 +24,7 @@ from .zoo_cfg import ClientPorts
 START_SECONDS = 60
 _STOP_COMMAND_SECONDS = 60
 # A start script may take a moment to launch the JVM.
-_LAUNCH_SECONDS = 3
+LAUNCH_SECONDS = 3
 
 
 class Dest:
@@ -67,6 +67,12 @@ class Dest:
         serving = self.serving()
         return serving["mode"] if serving else None
 
+    def sessions(self) -> Collection[int]:
+        """Those of the clients that are connected."""
+        if (connections := four_letters.cons(self.local_endpoint)) is None:
+            raise MigrationError("ZooKeeper was no longer serving")
+        return connections
+
     def await_mode(self, modes: Collection[str], timeout: float) -> bool:
         return self.await_until(lambda: self.mode() in modes, timeout)
 
@@ -77,7 +83,7 @@ class Dest:
         interval = 0.25 if access.current().uses_tls else 0.02
         while not poll(is_up, 1, interval):
             left = deadline - time.monotonic()
-            if not self.install.await_process(_LAUNCH_SECONDS, left) or left < 0:
+            if not self.install.await_process(LAUNCH_SECONDS, left) or left < 0:
                 return False
         return True
 
@@ -140,10 +146,19 @@ class Dest:
         process = self.install.process()
         if not process:
             self.refuse_if_unseen()
+        elif process.is_frozen():
+            # systemd would thaw it for its SIGTERM, and a script would wait for it in vain.
+            process.send_kill()
         if not (command := self.install.ask_to_stop(_STOP_COMMAND_SECONDS)).has_ended():
             command.finish(0)
         for each in filter(None, (process, self.install.process())):
             each.kill()
+
+    def thaw(self) -> bool:
+        """Whether it runs."""
+        if process := self.install.process():
+            process.thaw()
+        return process is not None
 
     def move_data_aside(self, label: str) -> dict[str, str]:
         """Leave the stopped server with no data, and return where each directory went."""

@@ -18,7 +18,10 @@ from . import jvm_flags, network
 from .waiting import poll
 
 _EXIT_SECONDS = 30
-_START_TIME_FIELD = 19  # of /proc/PID/stat, counted from the state
+_LISTENING = "0A"  # as /proc/net/tcp spells it
+_IDLE_SECONDS = 0.15
+# Of /proc/PID/stat, counted from the state.
+_CPU_FIELDS, _START_TIME_FIELD = slice(11, 13), 19
 
 
 @dataclass(frozen=True)
@@ -42,11 +45,31 @@ class Process:
 
     def kill(self) -> None:
         """And wait until it is gone."""
-        with suppress(ProcessLookupError):
-            if self.is_alive():
-                os.kill(self.pid, signal.SIGKILL)
+        self.send_kill()
         if not poll(lambda: not self.is_alive(), _EXIT_SECONDS, interval=0.002):
             raise MigrationError(f"Process {self.pid}, {self.argv[0]}, outlives SIGKILL. Check this host's disk.")
+
+    def send_kill(self) -> None:
+        """It runs no more code of its own, though a write that it has begun may still end."""
+        self._send(signal.SIGKILL)
+
+    def freeze(self) -> None:
+        self._send(signal.SIGSTOP)
+        poll(lambda: self.is_frozen() or not self.is_alive(), _EXIT_SECONDS, interval=0.002)
+
+    def thaw(self) -> None:
+        self._send(signal.SIGCONT)
+
+    def is_frozen(self) -> bool:
+        with suppress(FileNotFoundError, ProcessLookupError):
+            return _stat(self.pid)[0] == "T" and self.is_alive()
+        return False
+
+    def is_idle(self) -> bool:
+        """Whether it takes next to no CPU for a moment."""
+        before = _cpu_ticks(self.pid)
+        time.sleep(_IDLE_SECONDS)
+        return _cpu_ticks(self.pid) - before <= 1
 
     def started_at(self) -> float:
         """Up to a tick early."""
@@ -68,13 +91,13 @@ class Process:
 
     def connections(self, ports: Collection[int]) -> list[Endpoint]:
         """Its own ends of the TCP connections that it has made to these ports."""
-        ours = set(self.open_files())
-        rows = [
-            line.split()
-            for name in ("tcp", "tcp6")
-            for line in self._read(f"{self._proc}/net/{name}").split("\n")[1:-1]
-        ]
+        ours, rows = set(self.open_files()), self._sockets()
         return [_endpoint(row[1]) for row in rows if _endpoint(row[2]).port in ports and f"socket:[{row[9]}]" in ours]
+
+    def listens_on(self, port: int) -> bool:
+        listeners = (row for row in self._sockets() if row[3] == _LISTENING)
+        found = {f"socket:[{row[9]}]" for row in listeners if _endpoint(row[1]).port == port}
+        return bool(found) and not found.isdisjoint(self.open_files())
 
     def jvm_flags(self) -> list[str]:
         environment = dict(entry.partition("=")[::2] for entry in self._read(f"{self._proc}/environ").split("\0"))
@@ -86,6 +109,16 @@ class Process:
         """The value that a -D flag gives a JVM."""
         values = [flag.partition("=")[2] for flag in self.jvm_flags() if flag.startswith(f"-D{name}=")]
         return values[-1] if values else None
+
+    def _send(self, signal_number: int) -> None:
+        with suppress(ProcessLookupError):
+            if self.is_alive():
+                os.kill(self.pid, signal_number)
+
+    def _sockets(self) -> list[list[str]]:
+        """The TCP sockets of its network namespace."""
+        tables = (self._read(f"{self._proc}/net/{name}") for name in ("tcp", "tcp6"))
+        return [line.split() for table in tables for line in table.split("\n")[1:-1]]
 
     def _is_java_8(self) -> bool:
         return not ((self._proc / "exe").resolve().parent.parent / "lib/modules").exists()
@@ -120,6 +153,10 @@ def _endpoint(text: str) -> Endpoint:
     address, _, port = text.partition(":")
     words = (int(address[at : at + 8], 16).to_bytes(4, sys.byteorder) for at in range(0, len(address), 8))
     return Endpoint(network.canonical(b"".join(words)), int(port, 16))
+
+
+def _cpu_ticks(pid: int) -> int:
+    return sum(map(int, _stat(pid)[_CPU_FIELDS]))
 
 
 def _stat(pid: int) -> list[str]:

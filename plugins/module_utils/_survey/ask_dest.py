@@ -5,10 +5,10 @@ from __future__ import annotations
 import socket
 from typing import Mapping, Sequence
 
-from .._core.endpoints import Endpoint
+from .._core.endpoints import ConnectString, Endpoint
 from .._core.errors import MigrationError
 from .._core.facts import Facts
-from .._cutover import firewall, settlement
+from .._cutover import firewall, order, settlement
 from .._cutover.attempt import Attempt
 from .._cutover.timing import ELECTION_SECONDS
 from .._dest import in_use, setup, zoo_cfg
@@ -22,6 +22,7 @@ from .._rehearsal.facts import RehearsalFacts
 from .._run.request import PREPARING_TAGS
 from .._run.settings import Settings
 from .._zookeeper.ensemble import DEFAULT_ELECTION_PORT, DEFAULT_QUORUM_PORT
+from .._zookeeper.subtree import Subtree
 from . import log_findings
 from .fitness import Fitness
 
@@ -81,6 +82,10 @@ class DestFacts(Facts):
         self.logs = log_findings.LogFindings()
         if is_ours:
             self.logs = log_findings.update(dest, is_promoted=is_promoted, check_mode=check_mode)
+        self.write_ages: list[float] = []  # of the newest writes to Kafka's subtree
+        if "phase3" in tags and is_observing and not self.logs.problem and self.joined and self.joined["topology"]:
+            kafka = Subtree.of_kafka(ConnectString.parse(self.joined["topology"]["source_connect"]).chroot)
+            self.write_ages = dest.store.write_ages(kafka, order.HORIZON_SECONDS, order.MOST_WRITES)
 
 
 def _own_address(names: Sequence[str], config: Mapping[str, str]) -> str:

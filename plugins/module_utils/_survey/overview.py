@@ -6,6 +6,7 @@ import time
 from typing import Any
 
 from .._core.zxid import epoch_of
+from .._cutover.plan import standby_of
 from . import checks
 from .findings import RESTORE
 from .situation import Situation
@@ -65,12 +66,13 @@ def _cutover(situation: Situation) -> dict[str, Any] | None:
     hosts = situation.hosts
     if not hosts.latest_attempt or not hosts.has_begun:
         return None
-    number = hosts.latest_attempt["attempt"]
+    number, plan = hosts.latest_attempt["attempt"], hosts.latest_attempt["plan"]
     windows = [each["seconds"] for each in hosts.attempts.values() if each["attempt"] == number and each["seconds"]]
     return {
         "attempt": number,
         "outcome": "open" if hosts.is_unsettled else hosts.outcome,
         "states": {name: attempt["state"] for name, attempt in hosts.attempts.items()},
+        "standby": [server["host"] for server in standby_of(plan)] if plan else [],
         "window_seconds": min(windows, default=None),
     }
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from .._core.errors import some_of
 from .._core.zxid import to_hex
-from .._cutover import timing
+from .._cutover import order, timing
 from .._cutover.plan import Cutover, CutoverPlan, Registrations
 from .._rehearsal.plan import RehearsalPlan
 from .._roll.types import Move
@@ -45,7 +45,7 @@ def for_cutover(situation: Situation) -> Cutover:
     if hosts.is_promoted:
         plan = _promoted_plan(situation)
     else:
-        plan = _plan_without_source(situation) if situation.is_without_source else situation.cutover_plan
+        plan = _plan_without_source(situation) if situation.is_without_source else _next_plan(situation)
     return Cutover(
         ensembles=situation.ensembles,
         plan=plan,
@@ -77,6 +77,30 @@ def _promoted_plan(situation: Situation) -> CutoverPlan | None:
     return {**plan, "source_hosts": source_hosts, "source_is_lost": hosts.may_lack_source}
 
 
+def _next_plan(situation: Situation) -> CutoverPlan | None:
+    hosts, source, kafka = situation.hosts, situation.cluster.source, situation.cluster.kafka
+    if not (source and kafka and situation.joins and situation.undo_timer and situation.restart_seconds):
+        return None
+    causes = {number: cause for attempt in hosts.attempts.values() for number, cause in attempt["causes"].items()}
+    # A dest that has just joined again has logged less than the others.
+    write_ages = max((dest.write_ages for dest in hosts.dests.values()), key=len)
+    chosen = order.choose(hosts.next_attempt, causes, write_ages, situation.restart_seconds)
+    return CutoverPlan(
+        attempt=hosts.next_attempt,
+        dest_servers=situation.dest_servers,
+        source_hosts=source.hosts,
+        source_ports=source.ports,
+        timer_seconds=round(situation.undo_timer, 2),
+        expiry_seconds=round(timing.expiry_seconds(situation.granted_session_ms), 2),
+        patience_seconds=timing.start_patience(situation.restart_seconds),
+        registrations=kafka.registrations,
+        source_is_lost=False,
+        chroot=hosts.chroot,
+        standby_size=len(situation.dest_servers) // 2 + 1 if chosen.has_standby else 0,
+        reason=chosen.reason,
+    )
+
+
 def _plan_without_source(situation: Situation) -> CutoverPlan:
     """From what phase 1 journalled. An undo has no deadline, as no source is left to expire a session."""
     hosts = situation.hosts
@@ -93,4 +117,7 @@ def _plan_without_source(situation: Situation) -> CutoverPlan:
         patience_seconds=timing.start_patience(situation.restart_seconds or 0),
         registrations=Registrations(brokers={}, controller_epoch=None),
         source_is_lost=True,
+        chroot=hosts.chroot,
+        standby_size=0,
+        reason="none of them serves without the source",
     )

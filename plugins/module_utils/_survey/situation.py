@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 
 from .._core.zxid import opened_by
 from .._cutover import timing
-from .._cutover.plan import CutoverPlan
 from .._dest.zoo_cfg import Joined, Observing, Topology
 from .._zookeeper.ensemble import Ensembles, Server, choose_ids, serving
 from .brokers import BrokerSettings
@@ -162,24 +161,6 @@ class Situation:
             if writer.session not in brokers
             and not (writer.closed and _BROKERS_OWN.fullmatch(writer.last_path, len(self.hosts.chroot)))
         ]
-
-    @property
-    def cutover_plan(self) -> CutoverPlan | None:
-        """For the next attempt."""
-        source, kafka = self.cluster.source, self.cluster.kafka
-        if not (source and kafka and self.joins and self.undo_timer and self.restart_seconds):
-            return None
-        return CutoverPlan(
-            attempt=self.hosts.next_attempt,
-            dest_servers=self.dest_servers,
-            source_hosts=source.hosts,
-            source_ports=source.ports,
-            timer_seconds=round(self.undo_timer, 2),
-            expiry_seconds=round(timing.expiry_seconds(self.granted_session_ms), 2),
-            patience_seconds=timing.start_patience(self.restart_seconds),
-            registrations=kafka.registrations,
-            source_is_lost=False,
-        )
 
     @property
     def next_tag(self) -> str | None:

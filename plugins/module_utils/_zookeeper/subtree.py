@@ -52,3 +52,7 @@ class Subtree:
 
     def __contains__(self, path: str) -> bool:
         return any(path == root or path.startswith(root + "/") for root in self.roots)
+
+    def is_below(self, path: str) -> bool:
+        """Whether that znode is an ancestor of some of these."""
+        return any(root.startswith(path.rstrip("/") + "/") for root in self.roots)

@@ -3,7 +3,7 @@
   kafka_ops.zk_migration.migration_step: {call: cutover.watch}
 
 - name: Stop guards and servers, unless the outcome is known
-  kafka_ops.zk_migration.migration_step: {call: cutover.freeze}
+  kafka_ops.zk_migration.migration_step: {call: cutover.halt}
 
 - name: Agree on the outcome
   kafka_ops.zk_migration.migration_step: {call: cutover.decide}

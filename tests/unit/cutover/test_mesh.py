@@ -5,6 +5,7 @@ from contextlib import ExitStack
 import pytest
 from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._core.errors import MigrationError
 from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._cutover import mesh
+from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._cutover.mesh import Sighting
 from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._cutover.protocol import State
 from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._host.waiting import poll
 
@@ -26,8 +27,7 @@ def pool():
 
 
 def hears(guard, state, hosts):
-    with guard.news:
-        return guard.news.wait_for(lambda: guard.hosts_in(state) == hosts, PATIENCE)
+    return poll(lambda: guard.hosts_in(state) == hosts, PATIENCE)
 
 
 def hang_up(pool, guards):
@@ -59,10 +59,24 @@ def test_news_crosses_a_missing_link(pool):
         pairs = [(socket.create_connection(listener.getsockname()), listener.accept()[0]) for _ in range(2)]
     left, right = mesh.Mesh(1, {2: pairs[0][0]}), mesh.Mesh(3, {2: pairs[1][0]})
     middle = mesh.Mesh(2, {1: pairs[0][1], 3: pairs[1][1]})
+    left.tell_of(Sighting.ON_STANDBY, [7, 2**63])
     left.tell(State.COMMIT, 0)
     assert hears(right, State.COMMIT, {1})
+    assert right.sessions(Sighting.ON_STANDBY) == {7, 2**63}
+    assert right.sessions(Sighting.ON_HOLDER) == set()
     hang_up(pool, [left, middle, right])
-    assert (set(left.lost), set(middle.lost)) == ({2}, {1, 3})
+    assert all(guard.is_alone for guard in (left, middle, right))
+
+
+def test_a_guard_with_nothing_to_say_is_heard_and_a_silent_link_is_not(pool):
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        pairs = [(socket.create_connection(listener.getsockname()), listener.accept()[0]) for _ in range(2)]
+    guard, peer = mesh.Mesh(1, {2: pairs[0][0], 3: pairs[1][0]}), mesh.Mesh(2, {1: pairs[0][1]})
+    at_first = dict(guard.last_heard)
+    assert poll(lambda: guard.last_heard[2] > at_first[2], PATIENCE)
+    assert guard.last_heard[3] == at_first[3]
+    pairs[1][1].close()
+    hang_up(pool, [guard, peer])
 
 
 def test_guards_with_different_keys_do_not_meet(servers, pool):

@@ -61,6 +61,7 @@ def dest(name):
         "rehearsal": None,
         "attempt": None,
         "replay_bytes": 0,
+        "write_ages": [],
         "snapshot_bytes": 100000,
         "fitness": None,
         "logs": MadeUp(read=[], writers=[], written_via_dest=[], problem=None),

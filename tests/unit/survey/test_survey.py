@@ -21,6 +21,12 @@ def test_a_ready_cluster_gets_a_plan_for_the_cutover(reports):
     assert checks.findings(reports.situation()) == []
     assert (plan["attempt"], plan["timer_seconds"]) == (1, 5.0)
     assert [each["id"] for each in plan["dest_servers"]] == [41, 42, 43]
+    assert plan["standby_size"] == 2
+
+
+def test_one_dest_whose_log_shows_a_busy_subtree_is_enough_to_do_without_a_standby(reports):
+    reports.dests["d2"]["write_ages"] = list(range(100))
+    assert for_cutover(reports.situation()).plan["standby_size"] == 0
 
 
 @pytest.mark.parametrize(

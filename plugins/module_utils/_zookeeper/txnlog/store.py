@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from contextlib import closing, suppress
-from itertools import islice
+from itertools import islice, takewhile
 from pathlib import Path
 from typing import Collection, Iterable, Iterator
 
@@ -49,6 +49,21 @@ class Store:
         if subtree is not None:
             newest_first = (transaction for transaction in newest_first if _may_change(transaction, subtree))
         return list(islice(newest_first, count))[::-1]
+
+    def after(self, zxid: int) -> list[Transaction]:
+        """All that is logged past a recent zxid, oldest first."""
+        return list(takewhile(lambda transaction: transaction.zxid > zxid, self._newest_first(Sieve(None))))[::-1]
+
+    def write_ages(self, subtree: Subtree, seconds: float, count: int) -> list[float]:
+        """How long before the log's newest transaction each recent write came, the newest first.
+
+        A transaction's time is the leader's, so this host's clock plays no part.
+        """
+        now_ms = max((transaction.time_ms for transaction in self.tail(1)), default=0)
+        since_ms = now_ms - int(seconds * 1000)
+        recent = takewhile(lambda each: each.time_ms > since_ms, self._newest_first(Sieve(subtree), since_ms))
+        writes = (transaction for transaction in recent if any(path in subtree for path in transaction.paths))
+        return [(now_ms - transaction.time_ms) / 1000 for transaction in islice(writes, count)]
 
     def sessions_writing(
         self, subtree: Subtree, *, ignore_servers: Collection[int], after: int = 0, known: Iterable[Writer] = ()
@@ -104,11 +119,14 @@ class Store:
         end = self._ends[log.path] = find_end(log, self._ends.get(log.path))
         return end
 
-    def _newest_first(self, sieve: Sieve) -> Iterator[Transaction]:
+    def _newest_first(self, sieve: Sieve, since_ms: int = 0) -> Iterator[Transaction]:
+        """It searches no part of the logs that lies wholly before `since_ms`."""
         for log in _opened(self._logs.newest_first()):
             if end := self._end_of(log):
                 for start, stop in stretches_backwards(log, end):
                     yield from map(log.transaction_at, reversed(sieve.offsets(log, start, stop)))
+                    if since_ms and start < stop and log.transaction_at(start).time_ms < since_ms:
+                        return
 
     def _oldest_first(self, sieve: Sieve, after: int) -> Iterator[Transaction]:
         for log in _opened(self._logs_from(after)):

@@ -47,9 +47,11 @@ def old_close_session() -> Operation:
     return CLOSE_SESSION, b""
 
 
-def record(zxid: int, operation: Operation, *, session: int = SESSION, digest: bytes = b"") -> bytes:
+def record(
+    zxid: int, operation: Operation, *, session: int = SESSION, digest: bytes = b"", time_ms: int = TIME_MS
+) -> bytes:
     code, body = operation
-    payload = struct.pack(">Qiqqi", session, 7, zxid, TIME_MS, code) + body + digest
+    payload = struct.pack(">Qiqqi", session, 7, zxid, time_ms, code) + body + digest
     return struct.pack(">q", zlib.adler32(payload)) + buffer(payload) + b"B"
 
 

@@ -113,3 +113,21 @@ def test_sessions_writing(store, tmp_path):
         Writer(still_open, 6, TIME_MS, "/kafka/d", writes=2, closed=False),
         Writer(owner, 9, TIME_MS, "/kafka/controller", writes=1, closed=True),
     ]
+
+
+@pytest.mark.parametrize("zxid", [0, 255, 4990, 5004, 6000])
+def test_what_follows_a_zxid_spans_logs(store, tmp_path, zxid):
+    for first, last in ((1, 255), (256, 4999), (5000, 5004)):
+        write_log(tmp_path, first, filler(first, last))
+    assert zxids(store.after(zxid)) == list(range(zxid + 1, 5005))
+
+
+def test_a_writes_age_counts_from_the_newest_transaction_and_older_logs_are_not_read(store, tmp_path):
+    write_log(tmp_path, 1, b"not even a record" * 10)
+    seconds_and_operations = [(0, set_data("/kafka/a")), (50, set_data("/kafka/a")), (90, set_data("/kafka/b"))]
+    seconds_and_operations += [(95, old_close_session()), (100, set_data("/other"))]
+    timed = enumerate(seconds_and_operations, 2)
+    write_log(tmp_path, 2, (record(zxid, what, time_ms=TIME_MS + 1000 * when) for zxid, (when, what) in timed))
+    assert store.write_ages(KAFKA, 60, 10) == [10, 50]
+    assert store.write_ages(KAFKA, 60, 1) == [10]
+    assert store.write_ages(Subtree.under("/quiet"), 60, 10) == []
