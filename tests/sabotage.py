@@ -1,7 +1,10 @@
 """Faults, each made from outside the product. `strike` causes one, and `heal` removes its cause."""
 
 from lab import wait_until
-from staging import STATES
+from staging import HOLDER_STATES, STANDBY_STATES, STATES, victim_in
+
+# A line for a dest's unit.
+VOTERS_CANNOT_START = "ExecStartPre=/bin/grep -q peerType=observer /etc/zookeeper/zoo.cfg"
 
 
 def reject(host, *rules, verb="-A"):
@@ -28,13 +31,15 @@ def kill_server(host):
 
 
 class Fault:
-    states = STATES
+    states = (*STATES, *STANDBY_STATES, *HOLDER_STATES)
     kills_controller = True
+    # Where any dest can be in the state: the highest id, which wins an election among equals.
+    usual_victim = -1
 
-    def __init__(self, lab):
+    def __init__(self, lab, state):
         self.lab = lab
-        # The highest id, which wins an election among equals.
-        self.victim = lab.dests[-1]
+        self.victim = lab.dests[self.usual_victim] if state in STATES else victim_in(lab, state)
+        self.others = [dest for dest in lab.dests if dest != self.victim]
         self.live_brokers = lab.brokers
 
     def prepare(self):
@@ -52,11 +57,8 @@ class FlushedAndUnreachable(Fault):
 
     kills_controller = False
     rule = ("iptables", "INPUT -p tcp --dport 22 -j REJECT --reject-with tcp-reset")
-
-    def __init__(self, lab):
-        super().__init__(lab)
-        # Ansible runs its run_once tasks on the first host.
-        self.victim = lab.dests[0]
+    # Ansible runs its run_once tasks on the first host.
+    usual_victim = 0
 
     def strike(self):
         self.victim.run("iptables -w -F; ip6tables -w -F")
@@ -69,10 +71,10 @@ class FlushedAndUnreachable(Fault):
 
 class Partitioned(Fault):
     def strike(self):
-        reject(self.victim, *cut_off_from(self.lab.dests[:-1]))
+        reject(self.victim, *cut_off_from(self.others))
 
     def heal(self):
-        reject(self.victim, *cut_off_from(self.lab.dests[:-1]), verb="-D")
+        reject(self.victim, *cut_off_from(self.others), verb="-D")
 
 
 class GuardKilled(Fault):
@@ -82,10 +84,19 @@ class GuardKilled(Fault):
 
 class JvmKilled(Fault):
     # In the other states it is stopped.
-    states = ("ARMED", "DRAINED", "PROMOTED")
+    states = ("ARMED", "DRAINED", "PROMOTED", *STANDBY_STATES[1:], *HOLDER_STATES[:2])
 
     def strike(self):
         kill_server(self.victim)
+
+
+class UnitStopped(Fault):
+    """systemd thaws a frozen server, so that it can take its SIGTERM."""
+
+    states = ("standby-FROZEN", "standby-READY")
+
+    def strike(self):
+        self.victim.stop()
 
 
 class Rebooted(Fault):
@@ -95,7 +106,7 @@ class Rebooted(Fault):
 
 class UnableToStart(Fault):
     # The states in which it is started.
-    states = ("COMMIT", "UNDONE")
+    states = ("COMMIT", "UNDONE", "standby-STOPPED", "holder-PROMOTED")
 
     def strike(self):
         self.victim.run("chmod -x /opt/zookeeper/bin/start")
@@ -159,4 +170,5 @@ FAULTS = (
     DiskFull,
     FlushedAndUnreachable,
     LeaderAndBrokerKilled,
+    UnitStopped,
 )

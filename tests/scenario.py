@@ -2,10 +2,15 @@
 
 import json
 import re
+import time
 
+import sites
+from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._cutover import timing
 from lab import Host, Spec, in_parallel, wait_until
 
 JOURNAL = "/var/lib/zk_migration/dest/journal.jsonl"
+# Phase 3 takes no less before it chooses.
+SURVEYING_SECONDS = 2.5
 VOTERS = ("leader", "follower")
 
 
@@ -30,6 +35,14 @@ def start_moved(lab, name="moved", spec=None):
     start_after(lab, "phase1,phase2", name, spec)
 
 
+def start_loaded(lab, name="moved", spec=None, *, is_quiet):
+    """At the end of phase 2. The dests' clients write, which leaves no time for a standby, or else only sync."""
+    start_moved(lab, name, spec)
+    lab.load.start()
+    lab.load.start_dest_writer(rate=30, is_quiet=is_quiet, watch_rate=2 if "tls" in lab.spec.security else 10)
+    let_the_load_show(lab)
+
+
 def start_after(lab, tags, name, spec=None):
     """Brings the lab to the end of these tags: by the playbook the first time, from a checkpoint after that."""
     if lab.has_checkpoint(name):
@@ -37,7 +50,7 @@ def start_after(lab, tags, name, spec=None):
     else:
         lab.reset(spec or Spec())
         lab.load.start()
-        succeed(lab, tags)
+        succeed(lab, tags, *sites.identity(lab.spec))
         lab.save(name)
 
 
@@ -92,8 +105,24 @@ def journal(dest):
     return [json.loads(line) for line in dest.read(JOURNAL).split("\n")[:-1]]
 
 
+def states(dest):
+    return [event["state"] for event in journal(dest) if event["event"] == "state"]
+
+
 def wait_for_state(dest, state):
     dest.run(f"""timeout 30 sh -c 'until grep -q "state.: .{state}" {JOURNAL}; do sleep 0.03; done'""")
+
+
+def let_the_load_show(lab):
+    """So that phase 3 chooses its order by the load that has just begun, busy or quiet."""
+    timed = (event for events in in_parallel(journal, lab.dests) for event in events if event["event"] == "timed")
+    time.sleep(max(0, timing.standby_seconds(max(event["seconds"] for event in timed)) - SURVEYING_SECONDS))
+
+
+def orders(dest):
+    """For each attempt so far, whether it had a "standby" or was a "restart" of all."""
+    plans = [event["plan"] for event in journal(dest) if event["event"] == "armed"]
+    return ["standby" if plan["standby_size"] else "restart" for plan in plans]
 
 
 def lost_writes(lab, report):

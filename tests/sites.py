@@ -5,7 +5,7 @@ import shlex
 import textwrap
 from contextlib import contextmanager
 
-from lab import Host, in_parallel, wait_until
+from lab import Host, in_parallel, security, wait_until
 from lab.containers import CHECKPOINTS_IN_HOST
 from lab.places import STATE, as_hosts_see, fingerprint
 
@@ -140,3 +140,9 @@ def sources_on_the_brokers_hosts(lab):
 
 def _forget_neighbours(lab):
     in_parallel(lambda host: host.run("ip neighbour flush all"), [lab.client, *lab.servers])
+
+
+def identity(spec):
+    """The arguments that give a run the brokers' certificate, where the lab has TLS."""
+    files = {f"tls_{name}_file": str(security.CERTIFICATES / f"{name}.pem") for name in ("ca", "cert", "key")}
+    return variables(**files, tls_key_password=security.PASSWORDS["key"]) if "tls" in spec.security else ()

@@ -1,7 +1,10 @@
 """The lab after phase 2, with a tree of a given size. One source and one broker leave the cores to the dests."""
 
+from dataclasses import replace
+
 import scenario
-from lab import Lab, Spec
+import sites
+from lab import Lab, Spec, release
 
 SPEC = Spec(
     sources=1,
@@ -12,14 +15,17 @@ SPEC = Spec(
 )
 
 
-def start_moved(lab: Lab, znodes: int, *, has_long_log: bool = False) -> None:
-    name = f"bench-{znodes}"
+def start_moved(
+    lab: Lab, znodes: int, *, has_long_log: bool = False, has_tls: bool = False, by_release: bool = False
+) -> None:
+    name = f"bench-{znodes}{'-tls' * has_tls}{'-released' * by_release}"
     if lab.has_checkpoint(name):
         lab.restore(name)
     else:
-        lab.reset(SPEC)
+        lab.reset(replace(SPEC, security=("tls", "quorum_tls")) if has_tls else SPEC)
         lab.client.python(_fill, lab.sources[0].address, znodes)
-        scenario.succeed(lab, "phase1,phase2")
+        options = {"cwd": release.checkout()} if by_release else {}
+        scenario.succeed(lab, "phase1,phase2", *sites.identity(lab.spec), **options)
         lab.save(name)
     if has_long_log:
         _write_long_log(lab)

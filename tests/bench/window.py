@@ -6,29 +6,44 @@ import shlex
 import sys
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import scenario
+import sites
 from bench import trees
 from bench.figures import RUNS, spread
-from lab import Host, Lab, containers, engine, in_parallel, wait_until
+from lab import Host, Lab, containers, engine, in_parallel, release
 from lab.places import STATE, as_hosts_see
 
-# Each has its znodes, whether its log is long, and whether the controller is 50 ms away.
+
+class Case(NamedTuple):
+    znodes: int
+    ways: tuple[str, ...] = ("ours", "bare")
+    is_busy: bool = False
+    has_tls: bool = False
+    has_long_log: bool = False
+
+
 CASES = {
-    "1,000 znodes": (1000, False, False),
-    "1,000 znodes, 50 ms away": (1000, False, True),
-    "1,000 znodes, 500 MB log": (1000, True, False),
-    "200,000 znodes": (200_000, False, False),
-    "1,000,000 znodes": (1_000_000, False, False),
+    "1,000 znodes": Case(1000, ("ours", "bare", "recipe")),
+    "200,000 znodes": Case(200_000),
+    "1,000,000 znodes": Case(1_000_000),
+    "1,000 znodes, TLS": Case(1000, has_tls=True),
+    "200,000 znodes, TLS": Case(200_000, has_tls=True),
+    "1,000 znodes, 500 MB log": Case(1000, has_long_log=True),
+    "1,000 znodes, busy": Case(1000, ("ours", "released", "bare"), is_busy=True),
 }
 HERE = Path(__file__).parent
 
 
 def ours(lab: Lab, arguments: list[str]) -> None:
-    assert "attempt 1: promoted" in scenario.succeed(lab, "phase3", *arguments)
+    assert "attempt 1: promoted" in scenario.succeed(lab, "phase3", *sites.identity(lab.spec), *arguments)
+
+
+def released(lab: Lab, arguments: list[str]) -> None:
+    assert "attempt 1: promoted" in scenario.succeed(lab, "phase3", *arguments, cwd=release.checkout())
 
 
 def recipe(lab: Lab, arguments: list[str]) -> None:
@@ -44,56 +59,75 @@ def bare(lab: Lab, _: list[str]) -> None:
     in_parallel(lambda dest: dest.run(script), lab.dests)
 
 
+WAYS = {way.__name__: way for way in (ours, released, bare, recipe)}
+
+
 def run(lab: Lab) -> Iterator[tuple[str, dict]]:
-    for name, (znodes, has_long_log, is_far) in CASES.items():
-        arguments = _far_away() if is_far else []
-        # A bare restart has no controller to be far from.
-        ways = {way.__name__: (way, arguments) for way in ((ours, recipe) if is_far else (ours, recipe, bare))}
-        yield name, _in_turn(lab, partial(trees.start_moved, lab, znodes, has_long_log=has_long_log), ways, RUNS)
+    for name, case in CASES.items():
+        yield name, _in_turn(lab, case, {way: (WAYS[way], []) for way in case.ways}, RUNS)
 
 
 def by_distance(lab: Lab) -> dict:
     """With more runs, as the machine's moods are larger than what is looked for."""
-    ways = {"Beside the hosts": (ours, []), "50 ms away": (ours, _far_away())}
-    return _in_turn(lab, partial(trees.start_moved, lab, 1000), ways, 3 * RUNS)
+    return _in_turn(lab, Case(1000), {"Beside the hosts": (ours, []), "50 ms away": (ours, _far_away())}, 2 * RUNS)
 
 
-def _in_turn(lab: Lab, start: Callable[[], None], ways: dict[str, tuple], runs: int) -> dict:
+def _in_turn(lab: Lab, case: Case, ways: dict[str, tuple], runs: int) -> dict:
     """In turn, so that the machine's moods fall on all alike."""
     seen = defaultdict(lambda: defaultdict(list))
     for name in list(ways) * runs:
-        start()
-        measured = _once(lab, *ways[name])
+        measured = _once(lab, case, *ways[name])
         print(name, measured, flush=True)
         for figure, seconds in measured.items():
             seen[name][figure].append(seconds)
     return {name: {figure: spread(all_) for figure, all_ in each.items()} for name, each in seen.items()}
 
 
-def _once(lab: Lab, way, arguments: list[str]) -> dict[str, float]:
+def _once(lab: Lab, case: Case, way, arguments: list[str]) -> dict[str, float]:
+    trees.start_moved(
+        lab, case.znodes, has_long_log=case.has_long_log, has_tls=case.has_tls, by_release=way is released
+    )
     ids = in_parallel(lambda dest: int(dest.read("/var/lib/zookeeper/myid")), lab.dests)
     in_parallel(lambda dest: dest.write("/root/voter.cfg", _users_config(dest, ids)), lab.dests)
-    lab.load.start_dest_writer(rate=150)
+    lab.load.start_tenant()
+    # With TLS each look at a server's mode is a handshake, on the cores that the servers start on.
+    lab.load.start_dest_writer(rate=150, is_quiet=not case.is_busy, watch_rate=0.1 if case.has_tls else 10)
+    if way is ours:
+        scenario.let_the_load_show(lab)
+    began = time.time()
     way(lab, arguments)
-    wait_until(lambda: None not in scenario.modes(lab), "the dests to serve", 120)
+    lab.client.wait_until_serving(lab.dests, 120)
     assert scenario.wait_until_kafka_is_served(lab) == "voters"
     lab.client.put_znodes(lab.dests[0], {"/after": ""})
     report = lab.load.finish_dest_writer()
-    log = lab.brokers[0].run("journalctl -u kafka --output=short-unix -n 400 | grep 'Session establishment complete'")
-    back = float(re.findall(r"^[\d.]+", log.stdout, re.MULTILINE)[-1])
-    figures = {"window": report.longest_gap, "broker": back - report.longest_gap_start}
-    return {name: round(seconds, 3) for name, seconds in (figures | (_profile(lab) if way is ours else {})).items()}
+    figures = {"window": report.longest_gap, **_brokers_gaps(lab.brokers[0], began, report.longest_gap_start)}
+    if way is ours:
+        assert scenario.orders(lab.dests[0]) == ["restart" if case.is_busy else "standby"]
+        figures |= _profile(lab)
+    return {name: round(seconds, 3) for name, seconds in figures.items()}
+
+
+def _brokers_gaps(broker: Host, since: float, window_began: float) -> dict[str, float]:
+    """By its own log: from the window's start until it was back, and before that, on its way to a holder."""
+    log = broker.run(f"journalctl -u kafka --output=short-unix --since=@{since:.0f}").stdout
+    lost, back = (
+        [float(when) for when in re.findall(rf"(?m)^([\d.]+) .*(?:{words})", log)]
+        for words in ("Attempting reconnect|channel is disconnected", "Session establishment complete")
+    )
+    moved = [when for when in back if when < window_began]
+    return {"broker": back[-1] - window_began} | ({"move": moved[-1] - lost[0]} if moved else {})
 
 
 def _profile(lab: Lab) -> dict[str, float]:
-    """Seconds since the leader blocked its clients, by its journal; then what ZooKeeper logged of its start."""
+    """From the journals, and from what the new leader logged of its start."""
     leader = lab.dests[scenario.modes(lab).index("leader")]
     states = {event.get("state"): event for event in scenario.journal(leader)}
-    log = leader.run("journalctl -u zookeeper --output=cat -n 3000 | grep -E 'Snapshot (loaded|taken) in'").stdout
+    log = leader.run("journalctl -u zookeeper --output=cat | grep -E 'Snapshot (loaded|taken) in'").stdout
     loaded, taken = (int(re.findall(rf"Snapshot {verb} in (\d+)", log)[-1]) / 1000 for verb in ("loaded", "taken"))
+    ready = (event for events in in_parallel(scenario.journal, lab.dests) for event in events)
     return {
-        "severed": states["READY"]["severed_after"],
-        "ready": states["READY"]["seconds"],
+        "standby": states["READY"]["time"] - states["DRAINED"]["time"],
+        "ready": max(event["seconds"] for event in ready if event.get("state") == "READY"),
         "load": loaded,
         "snapshot": taken,
     }

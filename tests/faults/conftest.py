@@ -10,10 +10,15 @@ def standing_lab():
 
 @pytest.fixture
 def lab(standing_lab):
-    """At the end of phase 2, under load."""
-    scenario.start_moved(standing_lab)
-    standing_lab.load.start()
-    standing_lab.load.start_dest_writer(rate=30)
+    """At the end of phase 2, under a load that keeps Kafka's subtree busy."""
+    scenario.start_loaded(standing_lab, is_quiet=False)
+    return standing_lab
+
+
+@pytest.fixture
+def quiet(standing_lab):
+    """The same, with nothing written to that subtree."""
+    scenario.start_loaded(standing_lab, is_quiet=True)
     return standing_lab
 
 

@@ -8,9 +8,7 @@ import scenario
 import sites
 from lab import Spec, in_parallel, security, wait_until
 from lab.holds import Hold
-from sabotage import reject
-
-VOTERS_CANNOT_START = """ExecStartPre=/bin/grep -q peerType=observer /etc/zookeeper/zoo.cfg"""
+from sabotage import VOTERS_CANNOT_START, reject
 
 
 def rehearsal(lab, tmp_path):

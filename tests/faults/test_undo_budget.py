@@ -15,6 +15,7 @@ def test_short_sessions_are_lengthened_or_refused(standing_lab, record_property)
 
     assert "a dead broker is noticed that much later" in scenario.succeed(lab, "phase1,phase2")
     lab.load.start_dest_writer(rate=60)
+    scenario.let_the_load_show(lab)
     before = lab.client.registrations(lab.dests[0])
     # The slowest undo: one guard hangs, and the others wait out their timers.
     with held_in(lab, "ABORT", lab.dests[0], "-e", "zk_migration_cutover_attempts=1") as run:

@@ -8,28 +8,40 @@ import signal
 
 import pytest
 import scenario
-from sabotage import FAULTS, LeaderAndBrokerKilled, Rebooted
-from staging import STATES, held_in
+import sites
+from lab import Spec
+from sabotage import FAULTS, Fault, GuardKilled, JvmKilled, LeaderAndBrokerKilled, Partitioned, Rebooted
+from staging import FIVE_DESTS, STATES, held_in
 
 SIGNALS = (signal.SIGKILL, signal.SIGINT)
-SHORT = (Rebooted, "COMMIT")
-CASES = [
-    pytest.param(
-        fault,
-        state,
-        SIGNALS[index % 2],
-        id=f"{fault.__name__}-{state}" + (f"-{SIGNALS[index % 2].name}" if fault.kills_controller else ""),
-        marks=[pytest.mark.short] if (fault, state) == SHORT else [],
-    )
-    for state in STATES
-    for index, fault in enumerate(FAULTS)
-    if state in fault.states
+# By the names of their checkpoints.
+SITES = {
+    "moved": Spec(),
+    "tls": Spec(security=("tls", "quorum_tls")),
+    "five": FIVE_DESTS,
+}
+ELSEWHERE = {
+    "tls": [(Partitioned, "standby-FROZEN"), (GuardKilled, "standby-READY"), (Rebooted, "holder-ARMED")],
+    "five": [(Rebooted, "standby-LOADING"), (JvmKilled, "standby-READY"), (Rebooted, "holder-ARMED")],
+}
+SHORT = (("moved", Rebooted, "COMMIT"), ("moved", GuardKilled, "standby-READY"))
+STRIKES = [
+    *(("moved", fault, state) for state in Fault.states for fault in FAULTS if state in fault.states),
+    *((site, *strike) for site, strikes in ELSEWHERE.items() for strike in strikes),
 ]
 
 
-@pytest.mark.parametrize(("kind", "state", "controller_signal"), CASES)
-def test_one_fault(lab, request, record_property, kind, state, controller_signal):
-    fault = kind(lab)
+def case(site, fault, state):
+    sent = SIGNALS[FAULTS.index(fault) % 2]
+    name = "-".join([*[site] * (site != "moved"), fault.__name__, state, *[sent.name] * fault.kills_controller])
+    return pytest.param(site, fault, state, sent, id=name, marks=[pytest.mark.short] * ((site, fault, state) in SHORT))
+
+
+@pytest.mark.parametrize(("site", "kind", "state", "controller_signal"), [case(*strike) for strike in STRIKES])
+def test_one_fault(standing_lab, request, record_property, site, kind, state, controller_signal):
+    lab = standing_lab
+    scenario.start_loaded(lab, site, SITES[site], is_quiet=state not in STATES)
+    fault = kind(lab, state)
     fault.prepare()
     request.addfinalizer(fault.clean_up)
     before = lab.client.registrations(lab.dests[0])
@@ -42,9 +54,10 @@ def test_one_fault(lab, request, record_property, kind, state, controller_signal
     run.result(timeout=180)
 
     fault.heal()
-    output = scenario.succeed(lab, "phase3", inventory=lab.inventory_without_source)
+    output = scenario.succeed(lab, "phase3", *sites.identity(lab.spec), inventory=lab.inventory_without_source)
 
     scenario.assert_migrated(lab)
+    assert all(dest.run("ls /var/lib/zookeeper").stdout.count("version-2.holder-") <= 1 for dest in lab.dests)
     after = lab.client.registrations(lab.dests[0])
     report = scenario.assert_no_harm(lab)
     if kind is LeaderAndBrokerKilled:

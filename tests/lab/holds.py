@@ -6,9 +6,10 @@ from typing import Literal
 from lab.host import Host
 from lab.places import PACKAGE
 
-Point = Literal["block", "sever", "start", "admit", "reconnect"]
+Point = Literal["block", "sever", "start", "started", "admit", "reconnect"]
 
 _WRAPPER = "/usr/local/sbin/systemctl"
+_JOURNAL = "/var/lib/zk_migration/dest/journal.jsonl"
 
 
 @dataclass(frozen=True)
@@ -39,3 +40,27 @@ class Hold:
     def release(self, *, failing: bool = False) -> None:
         """Lets the command run, or with `failing` has it fail. A host that is off has nothing to release."""
         self.host.run(f"{'touch' if failing else ':'} {self._file}.fails; rm -f {self._file}", check=False)
+
+
+@dataclass(frozen=True)
+class JournalHold:
+    """Stops a guard at its next entry in the journal, by taking that file's lock."""
+
+    host: Host
+
+    def set(self) -> None:
+        hold = "/run/lab-hold/journal"
+        wait = f"touch {hold}; while [ -e {hold} ]; do sleep 0.02; done"
+        self.host.run(f"""
+            mkdir -p /run/lab-hold
+            setsid flock {_JOURNAL} sh -c '{wait}' > /dev/null 2>&1 &
+            until [ -e {hold} ]; do sleep 0.01; done
+        """)
+
+    def wait(self) -> None:
+        """/proc/locks shows a process that waits for a lock with an arrow."""
+        waiting = f"> FLOCK.*:$(stat --format=%i {_JOURNAL}) "
+        self.host.run(f"""timeout 10 sh -c "until grep -q '{waiting}' /proc/locks; do sleep 0.01; done" """)
+
+    def release(self) -> None:
+        self.host.run("rm -f /run/lab-hold/journal", check=False)

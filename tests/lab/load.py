@@ -29,17 +29,21 @@ class Load:
             tenant={"hosts": self._source_hosts, "rate": tenant_rate},
         )
 
-    def start_dest_writer(self, rate: float = 150) -> None:
-        """Writes through every dest, `rate` times a second in all, and watches their modes."""
+    def start_tenant(self, rate: float = 20) -> None:
+        """Only the source's other tenant, which a reset or a restore ends."""
+        self._launch(tenant={"hosts": self._source_hosts, "rate": rate})
+
+    def start_dest_writer(self, rate: float = 150, *, is_quiet: bool = False, watch_rate: float = 10) -> None:
+        """Writes or syncs through every dest, `rate` times a second in all, and watches their modes."""
         self._launch(
-            dest_writer={"dests": self._dests, "chroot": state.read_spec().chroot, "rate": rate},
-            mode_watcher={"dests": self._dests},
+            dest_writer={"dests": self._dests, "chroot": state.read_spec().chroot, "rate": rate, "is_quiet": is_quiet},
+            mode_watcher={"dests": self._dests, "rate": watch_rate},
         )
 
     def finish_dest_writer(self) -> DestReport:
         writer, watcher = in_parallel(self._collect, ["dest_writer", "mode_watcher"])
         writes = {dest: [(when, path) for when, path in each] for dest, each in writer["writes"].items()}
-        return DestReport(writes, writer["stopped"], [ModeSpan(**span) for span in watcher["spans"]])
+        return DestReport(writes, writer["syncs"], writer["stopped"], [ModeSpan(**span) for span in watcher["spans"]])
 
     def finish_messages(self) -> list[int]:
         """Returns those that were lost. It is for a case in which the source dies, and the tenant with it."""

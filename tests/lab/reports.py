@@ -26,6 +26,8 @@ class ModeSpan:
 class DestReport:
     writes: dict[str, list[tuple[float, str]]]
     """For each dest, the time and path of every acknowledged write."""
+    syncs: list[float]
+    """When each was answered."""
     stopped: float
     modes: list[ModeSpan]
 
@@ -44,7 +46,7 @@ class DestReport:
 
     @property
     def _longest(self) -> tuple[float, float]:
-        times = sorted([self.stopped, *(when for writes in self.writes.values() for when, _ in writes)])
+        times = sorted([self.stopped, *self.syncs, *(when for writes in self.writes.values() for when, _ in writes)])
         return max((later - earlier, earlier) for earlier, later in pairwise(times))
 
     @property

@@ -2,27 +2,21 @@
 
 import json
 import signal
-import subprocess
 
 import pytest
 import scenario
 import sites
 from lab import in_parallel, wait_until
 from lab.holds import Hold
-from lab.places import CHECKOUT
+from lab.release import checkout
 from matrix.migration import spec
 from sabotage import kill_guard
 
-RELEASE = "18aa86c"
 
-
-@pytest.fixture(scope="module")
-def release(tmp_path_factory):
+@pytest.fixture
+def release(lab):
     """As the options with which a playbook runs from it."""
-    directory = tmp_path_factory.mktemp("release")
-    archive = subprocess.run(["git", "archive", RELEASE], cwd=CHECKOUT, check=True, capture_output=True).stdout
-    subprocess.run(["tar", "-x"], cwd=directory, input=archive, check=True)
-    return {"cwd": directory}
+    return {"cwd": checkout()}
 
 
 def start_after(lab, release, tags):

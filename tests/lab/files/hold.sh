@@ -15,8 +15,9 @@ else
     esac
 fi
 
-hold=/run/lab-hold/${point:-none}
-if [ -e "$hold" ]; then
+stop_at() {
+    hold=/run/lab-hold/$1
+    [ -e "$hold" ] || return 0
     touch "$hold.reached"
     while [ -e "$hold" ]; do sleep 0.02; done
     if [ -e "$hold.fails" ]; then
@@ -24,7 +25,12 @@ if [ -e "$hold" ]; then
         echo "$program: made to fail by the lab" >&2
         exit 1
     fi
-fi
+}
 
+stop_at "${point:-none}"
+if [ "$point" = start ] && [ -e /run/lab-hold/started ]; then
+    $real "$@" && stop_at started
+    exit
+fi
 [ "$program" = systemctl ] && exec $real "$@"
 printf '%s\n' "$input" | $real "$@"

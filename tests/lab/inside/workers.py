@@ -116,12 +116,15 @@ def tenant(ready: Callable[[], None], hosts: list[str], rate: float) -> Json:
     return report
 
 
-def dest_writer(ready: Callable[[], None], dests: dict[str, str], chroot: str, rate: float) -> Json:
+def dest_writer(ready: Callable[[], None], dests: dict[str, str], chroot: str, rate: float, is_quiet: bool) -> Json:
+    """A quiet client writes once. It then only syncs, which needs the leader too, and moves on as a broker would."""
+    syncs: list[float] = []
     writes: dict[str, list[tuple[float, str]]] = {dest: [] for dest in dests}
     run = uuid.uuid4().hex[:6]
 
     def write_through(dest: str) -> float:
-        client = new_client([dests[dest]], timeout=18)
+        others = [address for name, address in dests.items() if is_quiet and name != dest]
+        client = new_client([dests[dest], *others], timeout=18, randomize_hosts=False)
         client.start()
         parent = f"{chroot}/lab-writes/{dest}"
         client.ensure_path(parent)
@@ -132,9 +135,18 @@ def dest_writer(ready: Callable[[], None], dests: dict[str, str], chroot: str, r
                 writes[dest].append((time.time(), result.value))
             in_flight.release()
 
+        def synced(result: Any) -> None:
+            if result.successful():
+                syncs.append(time.time())
+            in_flight.release()
+
         # While kazoo reconnects it holds writes back, and sends them the moment that it is in again.
         for number in paced(rate / len(dests)):
-            if in_flight.acquire(blocking=False):
+            if not in_flight.acquire(blocking=False):
+                continue
+            if is_quiet and writes[dest]:
+                client.sync_async(parent).rawlink(synced)
+            else:
                 client.create_async(f"{parent}/{run}-{number:07}").rawlink(answered)
             if all(writes.values()):
                 ready()
@@ -143,13 +155,13 @@ def dest_writer(ready: Callable[[], None], dests: dict[str, str], chroot: str, r
         return stopped
 
     with ThreadPoolExecutor(len(dests)) as pool:
-        return {"stopped": min(pool.map(write_through, dests)), "writes": writes}
+        return {"stopped": min(pool.map(write_through, dests)), "writes": writes, "syncs": syncs}
 
 
-def mode_watcher(ready: Callable[[], None], dests: dict[str, str]) -> Json:
+def mode_watcher(ready: Callable[[], None], dests: dict[str, str], rate: float) -> Json:
     def watch(dest: str) -> list[Json]:
         spans: list[Json] = []
-        for _ in paced(10):
+        for _ in paced(rate):
             asked = time.time()
             mode = (ask_srvr(dests[dest]) or {}).get("Mode")
             # From the first answer to the last question: the mode held for at least that long.
