@@ -9,6 +9,7 @@ from lab.places import CHECKOUT
 
 PARTS = {
     "window": window.run,
+    "long_log": window.with_a_long_log,
     "distance": lambda lab: window.by_distance(lab).items(),
     "sessions": lambda lab: sessions.run(lab).items(),
     "comparison": lambda lab: comparison.run(lab).items(),

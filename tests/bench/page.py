@@ -10,6 +10,7 @@ Rows = Iterator[list[str]]
 PAGE = CHECKOUT / "docs" / "benchmarks.md"
 WAYS = {
     "ours": ("This collection", "#2f6fc4"),
+    "released": ("Release 0.1.0", "#5aa469"),
     "bare": ("Bare restart", "#9aa5b1"),
     "recipe": ("Plain tasks", "#d98a00"),
 }
@@ -28,28 +29,29 @@ def write(results: dict) -> None:
 
 
 def _window(cases: dict) -> Rows:
-    yield ["Case", *(title for title, _ in WAYS.values()), "Bare over ours", "Plain tasks over ours"]
+    run = [way for way in WAYS if any(way in ways for ways in cases.values())]
+    yield ["Case", *(WAYS[way][0] for way in run), "Bare over ours"]
     for case, ways in cases.items():
-        yield [case, *(_shown(ways, way, "window") for way in WAYS), _ratio(ways, "bare"), _ratio(ways, "recipe")]
+        ratio = ways["bare"]["window"]["median_s"] / ways["ours"]["window"]["median_s"]
+        yield [case, *(_shown(ways, way, "window") for way in run), f"{ratio:.1f}x"]
 
 
 def _broker(cases: dict) -> Rows:
-    yield ["Case", *(title for title, _ in WAYS.values())]
+    yield ["Case", "Moving to a holder", *(title for title, _ in WAYS.values())]
     for case, ways in cases.items():
-        yield [case, *(_shown(ways, way, "broker") for way in WAYS)]
+        yield [case, _shown(ways, "ours", "move"), *(_shown(ways, way, "broker") for way in WAYS)]
 
 
 def _profile(cases: dict) -> Rows:
-    yield ["Case", "Severed after", "READY after", "Loading the tree", "The leader's snapshot"]
+    yield ["Case", "Only the holder serves", "Loading the tree", "The gate", "The leader's snapshot"]
     for case, ways in cases.items():
-        yield [case, *(_shown(ways, "ours", step) for step in ("severed", "ready", "load", "snapshot"))]
+        yield [case, *(_shown(ways, "ours", step) for step in ("standby", "load", "ready", "snapshot"))]
 
 
 def _distance(ways: dict) -> Rows:
-    yield ["", "Runs", "Window", "A broker's gap", "Severed after", "READY after"]
+    yield ["", "Runs", "Window", "A broker's gap", "The gate"]
     for way, seen in ways.items():
-        figures = (_spread(seen[name]) for name in ("window", "broker", "severed", "ready"))
-        yield [way, str(seen["window"]["runs"]), *figures]
+        yield [way, str(seen["window"]["runs"]), *(_spread(seen[name]) for name in ("window", "broker", "ready"))]
 
 
 def _sessions(seen: dict) -> Rows:
@@ -94,6 +96,7 @@ TABLES = {
     "window": ("window", _window),
     "broker": ("window", _broker),
     "profile": ("window", _profile),
+    "long_log": ("long_log", _window),
     "distance": ("distance", _distance),
     "sessions": ("sessions", _sessions),
     "comparison": ("comparison", _comparison),
@@ -108,18 +111,14 @@ def _spread(figure: dict) -> str:
 
 
 def _shown(ways: dict, way: str, figure: str) -> str:
-    return _spread(ways[way][figure]) if way in ways else ""
-
-
-def _ratio(ways: dict, way: str) -> str:
-    return f"{ways[way]['window']['median_s'] / ways['ours']['window']['median_s']:.1f}x" if way in ways else ""
+    return _spread(ways[way][figure]) if figure in ways.get(way, ()) else ""
 
 
 def _chart(window: dict) -> str:
     longest = max(way["window"]["median_s"] for ways in window.values() for way in ways.values())
     shapes, y = [], 34
     for index, (title, colour) in enumerate(WAYS.values()):
-        x = 200 + 150 * index
+        x = 200 + 125 * index
         shapes.append(
             f'<rect x="{x}" y="8" width="12" height="12" fill="{colour}"/><text x="{x + 17}" y="19">{title}</text>'
         )

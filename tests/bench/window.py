@@ -1,4 +1,4 @@
-"""The window: ours beside the recipe as plain tasks, and beside a bare cut and restart."""
+"""The window: ours beside a bare cut and restart, the recipe as plain tasks, and the first release."""
 
 import json
 import re
@@ -32,7 +32,6 @@ CASES = {
     "1,000,000 znodes": Case(1_000_000),
     "1,000 znodes, TLS": Case(1000, has_tls=True),
     "200,000 znodes, TLS": Case(200_000, has_tls=True),
-    "1,000 znodes, 500 MB log": Case(1000, has_long_log=True),
     "1,000 znodes, busy": Case(1000, ("ours", "released", "bare"), is_busy=True),
 }
 HERE = Path(__file__).parent
@@ -65,6 +64,11 @@ WAYS = {way.__name__: way for way in (ours, released, bare, recipe)}
 def run(lab: Lab) -> Iterator[tuple[str, dict]]:
     for name, case in CASES.items():
         yield name, _in_turn(lab, case, {way: (WAYS[way], []) for way in case.ways}, RUNS)
+
+
+def with_a_long_log(lab: Lab) -> Iterator[tuple[str, dict]]:
+    case = Case(1000, is_busy=True, has_long_log=True)
+    yield "1,000 znodes, busy, 500 MB log", _in_turn(lab, case, {way: (WAYS[way], []) for way in case.ways}, RUNS)
 
 
 def by_distance(lab: Lab) -> dict:
@@ -125,8 +129,8 @@ def _profile(lab: Lab) -> dict[str, float]:
     log = leader.run("journalctl -u zookeeper --output=cat | grep -E 'Snapshot (loaded|taken) in'").stdout
     loaded, taken = (int(re.findall(rf"Snapshot {verb} in (\d+)", log)[-1]) / 1000 for verb in ("loaded", "taken"))
     ready = (event for events in in_parallel(scenario.journal, lab.dests) for event in events)
-    return {
-        "standby": states["READY"]["time"] - states["DRAINED"]["time"],
+    standby = {"standby": states["READY"]["time"] - states["DRAINED"]["time"]} if "FROZEN" in states else {}
+    return standby | {
         "ready": max(event["seconds"] for event in ready if event.get("state") == "READY"),
         "load": loaded,
         "snapshot": taken,

@@ -1,6 +1,7 @@
 """What can happen while the standby restarts, beside the faults that test_window.py has for each state."""
 
 import signal
+import time
 
 import pytest
 import scenario
@@ -121,15 +122,18 @@ def test_the_last_holder_loses_power(quiet, request, record_property):
         run.signal_group(signal.SIGKILL)
         # Or its kernel would say goodbye for it.
         reject(holder, *cut_off_from([lab.client, *(host for host in lab.servers if host != holder)]))
+        lost_power = time.time()
         holder.power_off()
         request.addfinalizer(holder.power_on)
 
     assert scenario.wait_until_kafka_is_served(lab) == "observers"
+    served_again = min(scenario.journal(dest)[-1]["time"] for dest in standby(lab))
     assert any("the guard on dest1 fell silent" in str(scenario.journal(dest)) for dest in standby(lab))
     run.result()
     holder.power_on()
     scenario.succeed(lab, "phase3")
     assert lab.client.registrations(holder) == before
+    record_property("a standby observed again after", round(served_again - lost_power, 1))
     record_property("longest gap", round(scenario.assert_no_harm(lab).dest.longest_gap, 1))
 
 

@@ -55,6 +55,8 @@ def server_for(role: str, number: int, spec: Spec) -> Server:
     else:
         jars = software.zookeeper_jars(spec.source_version if role == "source" else spec.dest_version)
         files[f"{layout.data_dir}/myid"] = f"{configs.ids(role, spec)[number - 1]}\n"
+    if role == "dest" and "db.autocreate=false" in spec.dest_lines:
+        files[f"{layout.data_dir}/initialize"] = ""
     main_class = "org.apache.zookeeper.server.quorum.QuorumPeerMain"
     return Server(layout, main_class, software.SYSTEM_JAVA, jars, ["-Xms64m", "-Xmx512m", *flags], files)
 

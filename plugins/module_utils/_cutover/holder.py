@@ -6,6 +6,7 @@ import math
 import time
 
 from .._core.errors import MigrationError, some_of
+from .._host.waiting import poll
 from .._zookeeper.subtree import Subtree
 from . import timing
 from .guard import Guard
@@ -14,6 +15,7 @@ from .protocol import BEFORE_READY, State, Step
 from .tail import Tail
 
 _CLIENTS_POLL_SECONDS = 0.2
+_CUE_POLL_SECONDS = 0.02
 
 
 class Holder(Guard):
@@ -53,6 +55,10 @@ class Holder(Guard):
             # One that has restarted may have acknowledged more than it now remembers.
             self._require_same_observer()
             self._observer.send_kill()
+        elif step is Step.START and state is State.PROMOTED:
+            # An empty voter asks for the whole tree, and a leader that sends it that soon serves much later.
+            poll(self._is_needed_or_welcome, self._deadline() - time.monotonic(), _CUE_POLL_SECONDS)
+            super()._take(step, state)
         else:
             super()._take(step, state)
 
@@ -71,6 +77,10 @@ class Holder(Guard):
         if self._mesh.moments(State.DRAINED) and (astray := self._brokers_astray()):
             return f"broker {some_of(astray)} did not reconnect in time to a dest that kept serving"
         return super()._what_was_late()
+
+    def _is_needed_or_welcome(self) -> bool:
+        """A standby's guard hangs up once its voter is about to serve, or has died."""
+        return any(server["id"] in self._mesh.gone for server in self._switch.standby) or bool(self._who_is_silent())
 
     def _follow_log(self) -> Tail | None:
         """None until every standby has said where its log ends."""

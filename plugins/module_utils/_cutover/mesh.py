@@ -39,7 +39,7 @@ class Mesh:
         self._links = links
         self._announced: dict[tuple[int, State], tuple[int, float]] = {}  # with its zxid, and when it came
         self._sessions: dict[Sighting, set[int]] = {sighting: set() for sighting in Sighting}
-        self._lost: set[int] = set()
+        self.gone: set[int] = set()  # the peers that have hung up
         self._news = threading.Condition()
         self._has_news = False
         self._closed = threading.Event()
@@ -53,7 +53,7 @@ class Mesh:
 
     @property
     def is_alone(self) -> bool:
-        return len(self._lost) == len(self._links)
+        return len(self.gone) == len(self._links)
 
     def heard(self) -> Counter[State]:
         with self._news:
@@ -95,12 +95,15 @@ class Mesh:
             self._news.wait_for(lambda: self._has_news, timeout)
             self._has_news = False
 
-    def close(self, timeout: float) -> None:
-        """Wait for the others to hang up too: closing on unread data would discard our last words."""
+    def hang_up(self) -> None:
         self._closed.set()
         for link in self._links.values():
             with suppress(OSError):
                 link.shutdown(socket.SHUT_WR)
+
+    def close(self, timeout: float) -> None:
+        """Wait for the others to hang up too: closing on unread data would discard our last words."""
+        self.hang_up()
         with self._news:
             self._news.wait_for(lambda: self.is_alone, timeout)
 
@@ -135,7 +138,7 @@ class Mesh:
                 elif "sighting" in message:
                     self.tell_of(Sighting(message["sighting"]), message["sessions"])
         with self._news:
-            self._lost.add(peer)
+            self.gone.add(peer)
             self._news.notify_all()
 
 

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import time
+from contextlib import suppress
 
 from .._core.errors import MigrationError
 from .._dest.server import LAUNCH_SECONDS
+from .._host import commands
 from .._host.processes import Process
 from .._host.waiting import poll
 from .._zookeeper import access, four_letters
@@ -67,6 +69,8 @@ class Standby(Guard):
         elif step is Step.ADMIT_CLIENTS and state is State.PROMOTED:
             # Clients that knock in vain take CPU from the election, above all with TLS.
             poll(self._has_left_election, self._deadline() - time.monotonic(), _EPOCH_POLL_SECONDS)
+            # It has nothing more to say, and the holders take this as their cue to start.
+            self._mesh.hang_up()
             super()._take(step, state)
         else:
             super()._take(step, state)
@@ -99,6 +103,9 @@ class Standby(Guard):
         """Let it do now what it would otherwise do in the window. It is idle once it waits for votes."""
         for _ in range(_WARM_UP_HANDSHAKES if access.current().uses_tls else 1):
             four_letters.srvr(self._probed, through=self._probe())
+        # The tree that it has just loaded is in the young generation, and the next collection would copy it all.
+        with suppress(MigrationError):
+            commands.collect_garbage(voter, self._plan["patience_seconds"] / 3)
         poll(voter.is_idle, _WARM_UP_SECONDS, interval=0)
 
     def _has_left_election(self) -> bool:

@@ -73,6 +73,14 @@ def run(*argv: str, stdin: str = "") -> str:
     return Command(argv, stdin=stdin).finish()
 
 
+def collect_garbage(jvm: Process, timeout: float) -> None:
+    """With the jcmd inside that JVM's own Java, 9 or later. Its user may own that program, so root must not run it."""
+    user, group = jvm.owner()
+    as_owner = ["setpriv", f"--reuid={user}", f"--regid={group}", "--clear-groups", "--"]
+    jcmd = [os.readlink(f"/proc/{jvm.pid}/exe"), "-Xmx16m", "--module", "jdk.jcmd/sun.tools.jcmd.JCmd"]
+    Command([*as_owner, *jcmd, str(jvm.pid), "GC.run"]).finish(timeout)
+
+
 def _in_memory() -> IO[bytes]:
     """Not a pipe, which a daemon would hold open; and not on the disk, which may be full."""
     return tempfile.TemporaryFile(dir="/dev/shm")

@@ -75,6 +75,11 @@ class Process:
         """Up to a tick early."""
         return time.time() - time.clock_gettime(time.CLOCK_BOOTTIME) + self.start_ticks / os.sysconf("SC_CLK_TCK")
 
+    def owner(self) -> tuple[int, int]:
+        """The ids of its user and its group. Its directory in /proc is root's if it has been given a capability."""
+        user, group = re.findall(r"^[UG]id:\s+(\d+)", (self._proc / "status").read_text(), re.MULTILINE)
+        return int(user), int(group)
+
     def resolve(self, path: str) -> Path:
         """A path as this process means it."""
         return Path(path) if os.path.isabs(path) else Path(os.readlink(self._proc / "cwd"), path)
