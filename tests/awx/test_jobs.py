@@ -72,6 +72,7 @@ def test_every_template_runs_and_a_cancel_in_the_window_harms_nothing(definition
     assert any("in flight" in event["stdout"] for event in awx.events if event["event"] == "verbose")
 
     lab.load.start_dest_writer(rate=30)
+    scenario.let_the_load_show(lab)
     before = lab.client.registrations(lab.dests[0])
     hold = Hold(lab.dests[0], "start")
     hold.set()

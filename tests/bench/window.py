@@ -73,7 +73,8 @@ def with_a_long_log(lab: Lab) -> Iterator[tuple[str, dict]]:
 
 def by_distance(lab: Lab) -> dict:
     """With more runs, as the machine's moods are larger than what is looked for."""
-    return _in_turn(lab, Case(1000), {"Beside the hosts": (ours, []), "50 ms away": (ours, _far_away())}, 2 * RUNS)
+    ways = {"Beside the hosts": (ours, []), "50 ms away": (ours, _far_away())}
+    return _in_turn(lab, Case(1000, is_busy=True), ways, 2 * RUNS)
 
 
 def _in_turn(lab: Lab, case: Case, ways: dict[str, tuple], runs: int) -> dict:

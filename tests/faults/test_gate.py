@@ -98,6 +98,7 @@ def test_the_gate_passes_under_heavy_writes(standing_lab, record_property):
     scenario.start_moved(lab)
     lab.load.start(tenant_rate=1200)
     lab.load.start_dest_writer(rate=210)
+    scenario.let_the_load_show(lab)
 
     output = scenario.succeed(lab, "phase3")
 

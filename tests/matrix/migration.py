@@ -13,12 +13,15 @@ def migrate(lab, *arguments, **options):
     source, files = _state_of_source(lab), _files(lab)
     lab.load.start()
     output = scenario.succeed(lab, "preflight,phase1,phase2", *arguments, **options)
-    lab.load.start_dest_writer(rate=30)
+    # The rehearsal has restarted every dest at once, so the cutover is to take the other way.
+    lab.load.start_dest_writer(rate=30, is_quiet=True)
     before = lab.client.registrations(lab.dests[0])
+    scenario.let_the_load_show(lab)
 
     output += scenario.succeed(lab, "phase3,verify", *arguments, **options)
 
     assert "attempt 1: promoted" in output
+    assert scenario.orders(lab.dests[0]) == ["standby"]
     scenario.assert_migrated(lab)
     scenario.assert_fenced(lab)
     assert scenario.wait_until_kafka_is_served(lab) == "voters"

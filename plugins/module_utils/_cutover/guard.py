@@ -100,7 +100,10 @@ class Guard:
 
     def _may_go_on(self) -> bool:
         """Whether what it awaits on this host is there. An error raises the alarm."""
-        return self._state is not State.DRAINED or self._dest.store.last_zxid() >= self._mesh.mark()
+        return self._state is not State.DRAINED or self._log_reaches_mark()
+
+    def _log_reaches_mark(self) -> bool:
+        return self._dest.store.last_zxid() >= self._mesh.mark()
 
     def _deadline(self) -> float:
         return self._arming_ends if self._window_began is None else self._window_began + self._plan["timer_seconds"]
@@ -143,7 +146,7 @@ class Guard:
     def _check(self) -> None:
         """Once the observer is dead."""
         self._dest.store.sync()
-        if self._dest.store.last_zxid() < self._mesh.mark():
+        if not self._log_reaches_mark():
             raise MigrationError("the log fell below the mark")
         self._require_rules(self._block, self._fence)
 

@@ -46,7 +46,7 @@ class AttemptFacts(AttemptStatus):
     carried_out: bool  # its files and rules are in their last form, though it may not serve
     plan: CutoverPlan | None
     last_zxid: int | None  # on this host's disk when it was severed
-    seconds: float | None  # from blocking its clients until it served again
+    seconds: float | None  # from the start of the window until it served again
     troubles: list[str]
     causes: dict[int, Cause]  # of this and all earlier attempts, by their numbers
 

@@ -55,7 +55,7 @@ def _changes(event: Event) -> Iterator[tuple[str, list[str]]]:
 
 
 def _attempt(events: Sequence[Event]) -> dict[str, Any]:
-    """Seconds count from when this host blocked its clients."""
+    """Seconds count from the start of the window."""
     plan = events[0]["plan"]
     states = {event["state"]: event for event in events if event["event"] == "state"}
     ready = states.get("READY", {})

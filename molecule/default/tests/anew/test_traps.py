@@ -32,6 +32,8 @@ def test_t8_the_sources_ids_are_discovered_and_the_dests_lie_above(lab, on):
 @pytest.mark.usefixtures("moved")
 def test_t3_a_dest_serves_no_stale_read_once_it_is_cut_off(lab):
     dest = lab.dests[0]
+    lab.load.start_dest_writer(rate=30)
+    scenario.let_the_load_show(lab)
     with held_in(lab, "DRAINED", dest) as run:
         in_parallel(lambda other: scenario.wait_for_state(other, "READY"), lab.dests[1:])
         assert dest.pid()
