@@ -111,7 +111,8 @@ class Switch:
     def _start_afresh(self) -> None:
         """A holder has transactions that the standby lacks, and would win the election with them."""
         self.dest.stop()
-        self.dest.move_data_aside("holder")
+        if moved := self.dest.move_data_aside("holder"):
+            self.dest.journal.record("emptied", data=moved)
         # With db.autocreate=false an empty server votes only if it finds this file. Any server deletes it as it starts.
         (self.dest.data_log_dir / "initialize").touch()
 

@@ -35,6 +35,8 @@ def _changes(event: Event) -> Iterator[tuple[str, list[str]]]:
         yield f"Took the newer copy of {event['giver']}, as the source was lost.", list(event["data"].values())
     elif name == "armed":
         yield f"Copied its data, and was armed for attempt {event['plan']['attempt']}.", [event["data_backup"]]
+    elif name == "emptied":
+        yield "Served Kafka while the others restarted, and then set its data aside.", list(event["data"].values())
     elif name == "finished":
         yield "Became a voter, behind the fence." if event["outcome"] == "promoted" else "Undid the attempt.", []
     elif name == "edited":
