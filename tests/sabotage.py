@@ -1,5 +1,6 @@
 """Faults, each made from outside the product. `strike` causes one, and `heal` removes its cause."""
 
+import scenario
 from lab import wait_until
 from staging import HOLDER_STATES, STANDBY_STATES, STATES, victim_in
 
@@ -136,6 +137,12 @@ class DiskFull(Fault):
 
     def heal(self):
         self.victim.run("rm /mnt/small/filler")
+        # An observer that ran out of space in the middle of a record has damaged its log. Phase 3 says what to do.
+        has_run_out = "No space left" in self.victim.run("journalctl -u zookeeper --since=-1min").stdout
+        if has_run_out and "move version-2 aside, and run --tags phase1" in scenario.succeed(self.lab, "status"):
+            self.victim.stop()
+            self.victim.run("mv /var/lib/zookeeper/version-2 /var/lib/zookeeper/version-2.damaged")
+            scenario.succeed(self.lab, "phase1")
 
     def clean_up(self):
         self.victim.run(f"umount --lazy {self.directories} /mnt/small")

@@ -228,9 +228,13 @@ def _once_guards_are_gone(histories, states):
         for outcome in FORM_AFTER:
             yield from ((outcome, stage) for stage in host.carrying_out(outcome)[0])
 
-    forgotten = {"told": (), "entered": frozenset(), "is_informed": True}
+    def as_runs_see(host):
+        """What the guards said, and in which turn a standby loaded, no longer matters."""
+        place = host.place._replace(turn=host.place.turn and 0)
+        return host.noting(place=place, told=(), entered=frozenset(), is_informed=True)
+
     gone = {
-        number: [host.noting(**forgotten) for host in histories.hosts[number] if not host.guard]
+        number: [as_runs_see(host) for host in histories.hosts[number] if not host.guard]
         for number in set().union(*states)
     }
     later = Histories([host for hosts in gone.values() for host in hosts], moves)
