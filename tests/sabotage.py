@@ -141,6 +141,7 @@ class DiskFull(Fault):
         has_run_out = "No space left" in self.victim.run("journalctl -u zookeeper --since=-1min").stdout
         if has_run_out and "move version-2 aside, and run --tags phase1" in scenario.succeed(self.lab, "status"):
             self.victim.stop()
+            self.victim.run("mount -o remount,size=256m /mnt/small")
             self.victim.run("mv /var/lib/zookeeper/version-2 /var/lib/zookeeper/version-2.damaged")
             scenario.succeed(self.lab, "phase1")
 

@@ -10,7 +10,7 @@ import pytest
 import scenario
 import sites
 from lab import Spec
-from sabotage import FAULTS, Fault, GuardKilled, JvmKilled, LeaderAndBrokerKilled, Partitioned, Rebooted
+from sabotage import FAULTS, DiskFull, Fault, GuardKilled, JvmKilled, LeaderAndBrokerKilled, Partitioned, Rebooted
 from staging import FIVE_DESTS, STATES, held_in
 
 SIGNALS = (signal.SIGKILL, signal.SIGINT)
@@ -65,6 +65,8 @@ def test_one_fault(standing_lab, request, record_property, site, kind, state, co
         assert form == "observers" or f"broker {fault.broker.number}: Bounced" in output
     else:
         assert after == before
+    if kind is DiskFull and state in ("standby-STOPPED", "standby-FROZEN"):
+        assert form == "observers"
     record_property("served by", form)
     record_property("longest gap", round(report.dest.longest_gap, 1))
 

@@ -1,5 +1,7 @@
 """One whole migration under load, and all that must hold after it."""
 
+import time
+
 import scenario
 from lab import Spec, in_parallel, security
 
@@ -16,6 +18,8 @@ def migrate(lab, *arguments, **options):
     # The rehearsal has restarted every dest at once, so the cutover is to take the other way.
     lab.load.start_dest_writer(rate=30, is_quiet=True)
     before = lab.client.registrations(lab.dests[0])
+    if lab.spec.kafka_version.startswith("2.3"):
+        time.sleep(8)  # It tells ZooKeeper of the roll's changes to the ISRs only once they have stopped for 5 s.
     scenario.let_the_load_show(lab)
 
     output += scenario.succeed(lab, "phase3,verify", *arguments, **options)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shutil
 import time
 from contextlib import suppress
 
@@ -20,6 +21,7 @@ from .protocol import BEFORE_READY, State, Step
 _WARM_UP_HANDSHAKES = 10
 _WARM_UP_SECONDS = 1
 _EPOCH_POLL_SECONDS = 0.005
+_SPARE_BYTES = 1 << 20
 
 
 class Standby(Guard):
@@ -36,6 +38,7 @@ class Standby(Guard):
             return not self._trouble and self._has_loaded()
         if self._state is State.FROZEN:
             self._require_frozen()
+            self._require_room()
             # The standby's own blocks came first, and the window begins with the first holder's.
             self._window_began = next(iter(self._mesh.moments(State.DRAINED)[self._place.standby_size :]), None)
         return super()._may_go_on()
@@ -115,6 +118,12 @@ class Standby(Guard):
     def _require_frozen(self) -> None:
         if not (self._voter and self._voter.is_frozen()):
             raise MigrationError("the frozen voter was stopped or thawed by something else")
+
+    def _require_room(self) -> None:
+        """The first quorum needs every standby. One that fails in it keeps the leader waiting for all of initLimit."""
+        needed = self._dest.store.sizes_to_load()[0] + _SPARE_BYTES
+        if shutil.disk_usage(self._dest.data_dir).free < needed:
+            raise MigrationError(f"{self._dest.data_dir} had no room for a snapshot. Free some space there")
 
     def _voter_failure(self, what: str) -> MigrationError:
         self._cause = "voter"
