@@ -25,8 +25,9 @@ lint: $(VENV)
 	$(BIN)/mypy awx
 	$(BIN)/ansible-lint --offline --profile production
 
+# The model takes one core, and the rest the other.
 unit: $(VENV)
-	$(BIN)/pytest
+	$(BIN)/pytest --quiet tests/model & $(BIN)/pytest --ignore=tests/model; passed=$$?; wait $$! && exit $$passed
 
 molecule: $(VENV)
 	$(THEN_DOWN) $(BIN)/molecule test

@@ -24,9 +24,7 @@ def epochs(lab):
     return [dest.read("/var/lib/zookeeper/version-2/acceptedEpoch") for dest in lab.dests]
 
 
-@pytest.mark.parametrize(
-    "moment", [pytest.param(each, marks=[pytest.mark.short] * (each == "as the holder blocks")) for each in MOMENTS]
-)
+@pytest.mark.parametrize("moment", MOMENTS)
 def test_a_topic_is_created(quiet, moment):
     lab = quiet
     before, holder = lab.client.registrations(lab.dests[0]), lab.dests[0].pid()
