@@ -5,10 +5,10 @@ from __future__ import annotations
 from pathlib import Path
 
 from .._core.errors import MigrationError
-from .._dest.config import DestConfig, is_observer_form
+from .._dest.config import DestConfig, is_voter
 from .._dest.server import Dest
 from .._host import processes
-from .._host.journal import Event, has_open_cutover, newest, rehearsal_stage
+from .._host.journal import Event, attempts, has_open_cutover, newest, rehearsal_stage
 from .._zookeeper import four_letters
 from . import settlement
 from .plan import AttemptFacts, Cause, CutoverPlan
@@ -21,14 +21,14 @@ class Attempt:
         # Before the journal: a guard that is seen gone has written all that it ever will.
         self.guard = guard_processes(dest)
         events = dest.journal.events()
-        armed = [index for index, event in enumerate(events) if event["event"] == "armed"]
-        self._events = events[armed[-1] :] if armed else []
+        so_far = attempts(events)
+        self._events = so_far[-1] if so_far else []
         self.plan: CutoverPlan = self.last("armed").get("plan", {})
         self._is_open = has_open_cutover(events)
         self._causes: dict[int, Cause] = {
-            events[start]["plan"]["attempt"]: event["cause"]
-            for start, end in zip(armed, [*armed[1:], len(events)])
-            for event in events[start:end]
+            each[0]["plan"]["attempt"]: event["cause"]
+            for each in so_far
+            for event in each
             if event["event"] == "state" and event.get("cause")
         }
         self.is_known_here = bool(events)
@@ -39,10 +39,7 @@ class Attempt:
     def has_raised_epoch(self) -> bool:
         """Whether it has taken part in an election as a voter."""
         before = newest([event for event in self._events if "accepted_epoch" in event], "state")
-        return bool(before) and self._is_voter() and self._dest.store.accepted_epoch() > before["accepted_epoch"]
-
-    def _is_voter(self) -> bool:
-        return not is_observer_form(self._dest.config(), self._dest.myid())
+        return bool(before) and is_voter(self._dest) and self._dest.store.accepted_epoch() > before["accepted_epoch"]
 
     def facts(self) -> AttemptFacts:
         state = self.last("state").get("state", State.ARMED.value)
@@ -50,7 +47,7 @@ class Attempt:
         outcome = self.last("settled", "finished").get("outcome")
         if not outcome and state == State.UNDONE:
             outcome = settlement.UNDONE
-        elif not outcome and ready and self._is_voter() and self._dest.mode() in four_letters.VOTER_MODES:
+        elif not outcome and ready and is_voter(self._dest) and self._dest.mode() in four_letters.VOTER_MODES:
             outcome = settlement.PROMOTED
         verdict = self.last("verdict")
         troubles = [event["trouble"] for event in self._events if event.get("trouble")]

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Callable
 
 from .._core.errors import MigrationError
-from .._dest.config import DestConfig, is_observer_form
+from .._dest.config import DestConfig, is_voter
 from .._dest.server import START_SECONDS, Dest
 from .._host import files
 from .._zookeeper import first_write, four_letters
@@ -46,9 +46,6 @@ class Switch:
         for form in _FORMS:
             files.staged_path(self._config, form).unlink(missing_ok=True)
 
-    def is_voter(self) -> bool:
-        return not is_observer_form(self.dest.config(), self.server["id"])
-
     def take(self, step: Step) -> None:
         if step is Step.SEVER:
             firewall.put_up(self.fence)
@@ -56,7 +53,7 @@ class Switch:
             self.dest.hide_myid()
         elif step is Step.SHOW_MYID:
             self.dest.show_myid()
-        elif step is Step.STOP or (step is Step.STOP_VOTER and self.is_voter()):
+        elif step is Step.STOP or (step is Step.STOP_VOTER and is_voter(self.dest)):
             self.dest.stop()
             self._is_started = False
         elif step is Step.START and not self._is_started:
@@ -64,12 +61,12 @@ class Switch:
             self._is_started = True
         elif step is Step.THAW:
             self._is_started = self.dest.thaw()
-        elif step is Step.SET_DATA_ASIDE and not self.is_voter():
+        elif step is Step.SET_DATA_ASIDE and not is_voter(self.dest):
             # What it has with a voter's config is the new ensemble's.
             self._start_afresh()
-        elif step is Step.VOTER_CONFIG and not self.is_voter():
+        elif step is Step.VOTER_CONFIG and not is_voter(self.dest):
             files.activate(self._config, "voter")
-        elif step is Step.OBSERVER_CONFIG and self.is_voter():
+        elif step is Step.OBSERVER_CONFIG and is_voter(self.dest):
             if Attempt(self.dest).has_raised_epoch():
                 # The source turns away an observer with a higher epoch, or takes the epoch on at its next election.
                 self.dest.move_data_aside("voter")

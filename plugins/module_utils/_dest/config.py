@@ -63,3 +63,8 @@ class DestConfig:
 def is_observer_form(config: Properties, server_id: int | None) -> bool:
     own_line = members(config.values).get(server_id or -1)
     return own_line is not None and not own_line.votes
+
+
+def is_voter(dest: Dest) -> bool:
+    """By its config, whatever runs."""
+    return not is_observer_form(dest.config(), dest.myid())

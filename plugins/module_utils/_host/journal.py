@@ -90,6 +90,12 @@ def parse_stored(content: bytes, path: Path, newest_format: int, if_damaged: str
     return stored
 
 
+def attempts(events: Sequence[Event]) -> list[Sequence[Event]]:
+    """A dest's events for each attempt at the cutover, from the one that armed it."""
+    starts = [index for index, event in enumerate(events) if event["event"] == "armed"]
+    return [events[start:end] for start, end in zip(starts, [*starts[1:], len(events)])]
+
+
 def has_open_cutover(events: list[Event]) -> bool:
     """Whether a dest has yet to be seen serving since it was last armed, by that attempt or by a later phase."""
     return newest(events, "armed", "finished", "configured", "restored").get("event") == "armed"

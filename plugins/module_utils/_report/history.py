@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any, Iterator, Mapping, Sequence
 
 from .._core.zxid import to_hex
-from .._host.journal import Event, Journal, newest
+from .._host.journal import Event, Journal, attempts, newest
 from .._kafka.secrets import shown
 
 
@@ -15,9 +15,7 @@ def read(state_dir: str, role: str) -> dict[str, Any]:
 
 def told(events: Sequence[Event]) -> dict[str, Any]:
     changes = [{"time": e["time"], "what": what, "backups": kept} for e in events for what, kept in _changes(e)]
-    starts = [index for index, event in enumerate(events) if event["event"] == "armed"]
-    attempts = (_attempt(events[start:end]) for start, end in zip(starts, [*starts[1:], len(events)]))
-    return {"changes": changes, "attempts": list(attempts)}
+    return {"changes": changes, "attempts": list(map(_attempt, attempts(events)))}
 
 
 def _changes(event: Event) -> Iterator[tuple[str, list[str]]]:
