@@ -29,7 +29,8 @@ def discover(tmp_path):
     (tmp_path / "java").symlink_to("/bin/sh")
 
     def with_commands(**commands):
-        start = f"{tmp_path}/java -c '{FAKE_KAFKA}' kafka.Kafka {config} &"
+        # A stop that found no process must not end the next one.
+        start = f"rm -f {config}.exit; {tmp_path}/java -c '{FAKE_KAFKA}' kafka.Kafka {config} &"
         usual = Overrides(str(tmp_path), str(config), None, start, f"touch {config}.exit")
         return Install.discover(KAFKA, usual._replace(**commands))
 
