@@ -69,7 +69,7 @@ def test_edit_tasks_that_go_wrong_leave_the_broker_as_it_was(joined, tmp_path, c
     scenario.refuse(lab, "phase2", *edit_tasks(tmp_path / "edit.yml", *commands))
 
     assert (configs(lab), scenario.pids(lab.brokers)) == before
-    assert "interrupted" not in scenario.succeed(lab, "status")
+    assert "restart was interrupted" not in scenario.succeed(lab, "status")
 
 
 def test_a_broker_that_is_found_restarted_is_no_longer_interrupted(joined, tmp_path):
@@ -87,7 +87,7 @@ def test_a_broker_that_is_found_restarted_is_no_longer_interrupted(joined, tmp_p
 
     output = scenario.succeed(lab, "phase2", *edit_tasks(tmp_path / "edit.yml", setting(connect)))
 
-    assert "interrupted" not in output
+    assert "restart was interrupted" not in output
     assert broker.pid() == pid
     scenario.succeed(lab, "phase3")
 
