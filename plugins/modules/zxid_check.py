@@ -13,13 +13,15 @@ description:
   - Fails unless each dest is an observer that lags by under a second, and its copy of the subtree has the
     source's data, ACLs and stats. Equal zxids alone do not show that.
   - Both may be written to meanwhile.
+  - A source from 3.6 on gets one request for 500 znodes, and an older one a request for each. Given only one
+    dest, it is also asked for each ACL. The slower it answers, the fewer requests it gets.
   - It runs on any one host that reaches all their client ports, and only reads.
 extends_documentation_fragment:
   - kafka_ops.zk_migration._options
   - kafka_ops.zk_migration._options.zookeeper
 options:
   source:
-    description: The source's servers, as C(host:port). The first that answers is used.
+    description: The source's servers, as C(host:port). A follower is read if one answers, and the leader if none does.
     type: list
     elements: str
     required: true

@@ -1,9 +1,12 @@
 """P1: no request makes a server build a large reply. On one real server, with no lab."""
 
+from contextlib import nullcontext
+from functools import partial
+
 import pytest
 from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._core.endpoints import Endpoint
 from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._zookeeper import bulk
-from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._zookeeper.compare import Comparison, compare
+from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._zookeeper.compare import Comparer, Comparison
 from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._zookeeper.session import connect
 from lab.software import zookeeper_jars
 from servers.standalone import running_server
@@ -40,7 +43,7 @@ def test_a_read_of_unknown_sizes(session, replies):
 
 
 def test_a_comparison(session, replies):
-    result = Comparison(SMALL + LARGE)
-    compare(session, [session], result, seconds=600)
+    result = Comparison([], SMALL + LARGE)
+    Comparer(session, [session], result, partial(nullcontext, session)).go_on(seconds=600)
     assert (result.znodes, result.differences) == (1200, [])
     assert 10**6 < max(replies) < 5 * 10**6

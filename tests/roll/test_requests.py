@@ -3,9 +3,8 @@
 import pytest
 from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._core.endpoints import Endpoint
 from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._zookeeper.bulk import data_of
-from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._zookeeper.compare import Comparison, compare
 from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._zookeeper.session import connect
-from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._zookeeper.watches import changed_since
+from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._zookeeper.watches import Changes
 from lab.software import zookeeper_jars
 from servers.standalone import running_server
 
@@ -36,8 +35,13 @@ def test_the_server_tells_which_znodes_have_changed(session):
     session.client.set("/n1400", b"new")
     session.client.delete("/n5")
     session.client.create("/later")
-    for _ in range(2):
-        assert changed_since(session, zxid, [*PATHS, "/later"]) == {"/n3", "/n1400", "/n5", "/later"}
+    changes, paths = Changes(session, zxid), [*PATHS, "/later"]
+    assert changes.among(paths) == {"/n3", "/n1400", "/n5", "/later"}
+
+    session.client.set("/n9", b"new")
+    session.sync()
+    assert changes.among(paths) == {"/n3", "/n1400", "/n5", "/later", "/n9"}
+    assert session.watched == len(paths)
 
 
 def test_a_bulk_read_gives_what_single_reads_would(session, version, monkeypatch):
@@ -49,12 +53,3 @@ def test_a_bulk_read_gives_what_single_reads_would(session, version, monkeypatch
     if version == "3.9.6":
         monkeypatch.delattr(type(session), "get_all")
         assert list(data_of(session, PATHS[1000:])) == [path.encode() for path in PATHS[1000:]]
-
-
-def test_a_large_comparison_goes_on_from_where_its_time_ran_out(session, version):
-    result = Comparison(["/"])
-    with connect([Endpoint.parse(session.where)]) as copy:
-        for _ in range(100):
-            compare(session, [copy], result, seconds=0)
-    assert (result.left, result.znodes, result.differences) == ([], len(PATHS) + 1, [])
-    assert session.reads_in_bulk == (version == "3.9.6")

@@ -5,7 +5,7 @@ from itertools import count
 import pytest
 from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._core.endpoints import Endpoint
 from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._core.errors import or_problem
-from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._cutover import seal, verify
+from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._cutover import seal
 from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._kafka.metadata import KraftMigration, Metadata
 from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._zookeeper.session import connect
 from kazoo.security import make_acl, make_digest_acl
@@ -47,14 +47,3 @@ def test_only_a_migration_znode_with_data_means_kraft(source, chroot):
     assert Metadata(source, chroot).kraft_migration() is KraftMigration.NONE
     source.client.set(f"{chroot}/migration", b'{"version": 0, "kraft_controller_id": 3000}')
     assert Metadata(source, chroot).kraft_migration() is KraftMigration.BEGUN
-
-
-def test_the_parents_that_a_stray_broker_makes_again_are_no_late_writes(source, chroot, tmp_path):
-    source.client.ensure_path(f"{chroot}/config/changes")
-    cut = source.last_zxid
-    for path in ("brokers/topics", "config/topics/orders"):
-        source.client.ensure_path(f"{chroot}/{path}")
-    with running_server(zookeeper_jars("3.8.6"), tmp_path, {}) as address, connect([Endpoint.parse(address)]) as dest:
-        dest.client.ensure_path(f"{chroot}/brokers/topics/from-before")
-        assert dest.last_zxid <= cut
-        assert list(verify._late_writes(source, dest, chroot, cut)) == [f"{chroot}/config/topics/orders was created"]

@@ -34,6 +34,11 @@ def counts_observers(version: str) -> bool:
     return numbers <= (3, 4, 12) or (3, 5) <= numbers <= (3, 5, 3)
 
 
+def lacks_bulk_reads(version: str) -> bool:
+    """A vendor's build may give no number, and is then tried."""
+    return (3,) <= parse(version) < (3, 6)
+
+
 def kafka_session_timeout_ms(version: tuple[int, ...]) -> int:
     """Kafka 2.5, which is Confluent's 5.5, raised the default. No Kafka from 4.0 on uses ZooKeeper."""
     return USUAL_SESSION_TIMEOUT_MS if (2, 5) <= version < (4, 0) or version >= (5, 5) else 6000

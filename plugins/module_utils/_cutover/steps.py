@@ -19,7 +19,7 @@ from . import seal as sealing
 from .arm import arm_guard, await_guard
 from .plan import AttemptFacts, Cutover, CutoverPlan, standby_of
 from .settlement import PROMOTED, UNDONE
-from .verify import prove
+from .verify import Search, prove
 
 CUTOVER: Note[Cutover] = Note("cutover")
 # Made anew for each attempt. With it the guards know each other.
@@ -132,7 +132,8 @@ def seal(run: Run) -> Result:
 
 
 def verify(run: Run) -> Result:
-    run.say(proof := run.call_zookeeper(prove, run.shared(CUTOVER), run.settings))
+    cutover = run.shared(CUTOVER)
+    run.say(proof := run.call_zookeeper(prove, cutover, run.settings, Search.under(cutover.ensembles.chroot)))
     return {"proof": proof}
 
 

@@ -67,3 +67,9 @@ def wait_for(
         if clock.monotonic() > slice_ends:
             raise StillWaiting(f"Waiting for {what}.", progress)
         clock.sleep(interval)
+
+
+def duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{seconds:.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"

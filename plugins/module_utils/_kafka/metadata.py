@@ -9,9 +9,9 @@ from typing import Any, Iterable, Iterator, Mapping, NamedTuple, Sequence, cast
 
 from .._core.endpoints import ConnectString
 from .._core.zxid import unsigned
-from .._zookeeper.bulk import data_of
+from .._zookeeper.bulk import data_of, nodes_of
 from .._zookeeper.session import TIMEOUT_SECONDS, Session, connect
-from .._zookeeper.watches import changed_since
+from .._zookeeper.watches import Changes
 from .partitions import MIN_ISR, Cluster, MinIsr, Partition, State, parse_assignment
 
 
@@ -19,6 +19,7 @@ class Registration(NamedTuple):
     epoch: int  # the znode's czxid, new with every session
     hosts: frozenset[str]  # as it advertises them
     session: int
+    rack: str | None
 
 
 class KraftMigration(Enum):
@@ -33,6 +34,7 @@ class Metadata:
     def __init__(self, session: Session, chroot: str) -> None:
         self.session = session
         self.chroot = chroot
+        self._changes: dict[int, Changes] = {}
 
     def cluster_id(self) -> str | None:
         return cast("str | None", self._json("/cluster/id").get("id"))
@@ -54,8 +56,10 @@ class Metadata:
         zxid, topics = self.session.last_zxid, self.topics()
         assigned, min_isr = self.partitions(topics), self.min_isr(topics, min_isr_in_files)
         states = self.states(list(self.with_requested_moves(assigned)))
-        registered = {broker: each.hosts for broker, each in self.registrations().items()}
-        return Cluster(self.cluster_id(), zxid, self.controller(), registered, states, min_isr), assigned
+        brokers = self.registrations()
+        registered = {broker: each.hosts for broker, each in brokers.items()}
+        racks = {broker: each.rack for broker, each in brokers.items() if each.rack}
+        return Cluster(self.cluster_id(), zxid, self.controller(), registered, states, min_isr, racks), assigned
 
     def broker_ids(self) -> set[int]:
         return set(map(int, self.session.children(f"{self.chroot}/brokers/ids")))
@@ -63,12 +67,8 @@ class Metadata:
     def registrations(self, brokers: Iterable[int] | None = None) -> dict[int, Registration]:
         """Of all brokers, or of those of these that are registered."""
         ids = list(self.broker_ids() if brokers is None else brokers)
-        answers = self.session.get_all(f"{self.chroot}/brokers/ids/{broker}" for broker in ids)
-        return {
-            broker: Registration(answer[1].czxid, _advertised_hosts(answer[0]), unsigned(answer[1].ephemeralOwner))
-            for broker, answer in zip(ids, answers)
-            if answer
-        }
+        nodes = nodes_of(self.session, [f"{self.chroot}/brokers/ids/{broker}" for broker in ids])
+        return {broker: _registration(*node) for broker, node in zip(ids, nodes) if node}
 
     def topics(self) -> list[str]:
         """All but those being deleted, whose partitions go offline on purpose."""
@@ -77,8 +77,10 @@ class Metadata:
 
     def changed_topics(self, topics: Sequence[str], zxid: int) -> list[str]:
         """Those that were created, extended or reassigned after this transaction."""
-        changed = changed_since(self.session, zxid, [self._topic_path(topic) for topic in topics])
-        return [topic for topic in topics if self._topic_path(topic) in changed]
+        return self._changed_under("/brokers/topics", topics, zxid)
+
+    def reconfigured_topics(self, topics: Sequence[str], zxid: int) -> list[str]:
+        return self._changed_under("/config/topics", topics, zxid)
 
     def partitions(self, topics: Sequence[str]) -> list[Partition]:
         found = data_of(self.session, [self._topic_path(topic) for topic in topics])
@@ -112,6 +114,14 @@ class Metadata:
             in_files,
         )
 
+    def _changed_under(self, parent: str, names: Sequence[str], zxid: int) -> list[str]:
+        paths = [f"{self.chroot}{parent}/{name}" for name in names]
+        changed = self._changes_since(zxid).among(paths)
+        return [name for name, path in zip(names, paths) if path in changed]
+
+    def _changes_since(self, zxid: int) -> Changes:
+        return self._changes.setdefault(zxid, Changes(self.session, zxid))
+
     def _requested_moves(self) -> dict[tuple[str, int], list[int]]:
         try:
             requests = self._json("/admin/reassign_partitions")["partitions"]
@@ -144,6 +154,7 @@ def metadata_at(zookeeper: str, timeout: float = TIMEOUT_SECONDS) -> Iterator[Me
         yield Metadata(session, address.chroot)
 
 
-def _advertised_hosts(registration: bytes) -> frozenset[str]:
-    endpoints = json.loads(registration).get("endpoints", ())
-    return frozenset(each.partition("://")[2].rpartition(":")[0].strip("[]") for each in endpoints)
+def _registration(data: bytes, stat: Any) -> Registration:
+    fields = json.loads(data)
+    hosts = (each.partition("://")[2].rpartition(":")[0].strip("[]") for each in fields.get("endpoints", ()))
+    return Registration(stat.czxid, frozenset(hosts), unsigned(stat.ephemeralOwner), fields.get("rack"))

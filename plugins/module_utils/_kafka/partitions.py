@@ -84,6 +84,7 @@ class Cluster:
     registered: Mapping[int, AbstractSet[str]]  # with their advertised hosts
     states: Mapping[Partition, State]
     min_isr: MinIsr
+    racks: Mapping[int, str]  # of the registered brokers that have one
 
 
 def counted(partitions: Sequence[Partition]) -> str:

@@ -66,7 +66,7 @@ def compare(run: Run, *, goal: str) -> None:
     situation = run.shared(SITUATION)
     is_moot = (run.check_mode and situation.dests_to_join) or (goal == "phase2" and not situation.brokers_to_move)
     if not (is_moot or situation.hosts.is_promoted or situation.is_without_source):
-        copies.compare_copies(run, situation.ensembles, with_owners=goal == "phase3")
+        copies.compare_copies(run, situation.ensembles, with_owners=goal == "phase3", state_dir=run.settings.state_dir)
 
 
 def restore(run: Run, *, start: bool) -> Result | None:

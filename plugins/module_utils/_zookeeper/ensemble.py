@@ -155,3 +155,10 @@ class Connection(TypedDict):
 
 def serving(answers: Mapping[Endpoint, Serving | None]) -> list[Endpoint]:
     return [endpoint for endpoint, answer in answers.items() if answer]
+
+
+def for_reading(answers: Mapping[Endpoint, Serving | None]) -> list[Endpoint]:
+    """Followers, then observers, which may be far away, and only then the leader, on which all writes wait."""
+    ranks = {"follower": 0, "observer": 1}
+    modes = {endpoint: answer["mode"] for endpoint, answer in answers.items() if answer}
+    return sorted(answers, key=lambda each: ranks.get(modes[each], 2) if each in modes else 3)

@@ -14,11 +14,14 @@ from .._core.endpoints import Endpoint
 from .._core.errors import MigrationError
 from .._core.zxid import opened_by, unsigned
 from . import access
+from .pace import Pace
 
 # A znode's data and its stat, or None if there is no such znode.
 Node = Optional[Tuple[bytes, Any]]
 
 TIMEOUT_SECONDS = 10
+# A source works for our walks for a quarter of the time at most.
+SOURCES_REST = 3
 
 _IN_FLIGHT = 200
 _LEAST_DIAL_SECONDS = 1
@@ -29,16 +32,23 @@ _CREDENTIALS = "zk_migration_sasl_user and zk_migration_sasl_password"
 class Session:
     """Reads with a timeout on each call, and `MigrationError` for each failure. Paths include the chroot."""
 
-    def __init__(self, client: Any, where: str) -> None:
+    def __init__(self, client: Any, where: str, pace: Pace) -> None:
         self.client = client
         self.where = where
+        self.pace = pace
         self.states: list[str] = []
         client.add_listener(lambda _: self.states.append(client.client_state))
         self.reads_in_bulk: bool | None = None  # until it has been tried
+        self.watched = 0  # how many znodes the server holds our watches on, at most
 
     @property
     def id(self) -> int:
         return unsigned(self.client.client_id[0])
+
+    @property
+    def endpoint(self) -> Endpoint:
+        """Of the server that gave this session."""
+        return Endpoint(*self.client.handler.dialled)
 
     @property
     def last_zxid(self) -> int:
@@ -60,7 +70,7 @@ class Session:
         return next(self.get_all([path]))
 
     def get_all(self, paths: Iterable[str]) -> Iterator[Node]:
-        return map(as_node, self.pipeline(self.client.get_async, paths))
+        return map(_as_node, self.pipeline(self.client.get_async, paths))
 
     def children(self, path: str) -> list[str]:
         return self.result(self.client.get_children_async(path), path) or []
@@ -97,7 +107,7 @@ class Session:
             raise Unavailable(f"ZooKeeper at {self.where} did not answer ({type(error).__name__}).") from None
 
 
-def as_node(answer: Any) -> Node:
+def _as_node(answer: Any) -> Node:
     """kazoo gives None for data that was never set."""
     return (answer[0] or b"", answer[1]) if answer else None
 
@@ -112,9 +122,9 @@ class Forbidden(MigrationError):
 
 @contextmanager
 def connect(
-    endpoints: Sequence[Endpoint], timeout: float = TIMEOUT_SECONDS, *, with_digest: bool = True
+    endpoints: Sequence[Endpoint], timeout: float = TIMEOUT_SECONDS, *, with_digest: bool = True, rest: float = 0
 ) -> Iterator[Session]:
-    """Open a session on the first of these servers that gives one."""
+    """Open a session on the first of these servers that gives one. `rest` is that of its `Pace`."""
     from kazoo.client import KazooClient
 
     if not endpoints:
@@ -132,7 +142,7 @@ def connect(
         sasl_options=sasl if ours.sasl_user else None,
     )
     _end_endless_logins(client._connection)
-    session = Session(client, where)
+    session = Session(client, where, Pace(rest))
     try:
         if not client.start_async().wait(timeout) and not session.states:
             raise Unavailable(f"ZooKeeper at {where} gave no session within {timeout:.0f} s.")
@@ -171,6 +181,7 @@ def _handler(dial_seconds: float) -> Any:
             # With kazoo's timeout, a first server that drops packets would use up the time for them all.
             link = socket.create_connection(address, min(timeout, dial_seconds))
             link.settimeout(timeout)
+            self.dialled = hostname, address[1]
             return access.current().secure(link, hostname)
 
         def select(self, readers: list[Any], *others: Any) -> Any:

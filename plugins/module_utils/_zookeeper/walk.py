@@ -1,35 +1,69 @@
-"""Walking a tree of znodes in pipelined batches."""
+"""Walking a tree of znodes in batches, over as many calls as it takes."""
 
 from __future__ import annotations
 
-from typing import Any, Callable, Iterable, Iterator, Sequence
+import time
+from dataclasses import dataclass, field
+from typing import Any, Callable, Iterable, Iterator, Mapping, Sequence
 
+from .._host.waiting import Stopwatch, duration
+from . import bulk, watches
 from .session import Session
 
-# With two requests a znode: kazoo can block for good with many more in flight on a lost connection.
-BATCH = 100
+# A guess, for the size of a list of children.
+_NAME_BYTES = 64
 
 
-def walk(session: Session, left: list[str], read: Callable[[list[str]], dict[str, Any]]) -> Iterator[dict[str, Any]]:
-    """The stats that `read` gives for each batch of znodes, parents before their children.
+@dataclass
+class Walk:
+    roots: list[str]
+    left: list[str]  # the znodes yet to be seen, with all under them
+    znodes: int = 0
+    total: int | None = None
+    began: Stopwatch = field(default_factory=Stopwatch)
 
-    `left` always holds the roots of all that is still to come, so a later walk can go on from it.
-    """
-    while paths := left[-BATCH:]:
-        stats = read(paths)
-        left[-BATCH:] = children(session, [path for path, stat in stats.items() if stat.numChildren])
-        yield stats
+    def go_on(
+        self, source: Session, copy: Session, visit: Callable[[list[str]], Iterable[str]], seconds: float
+    ) -> None:
+        """Until it is complete, has had this much time, or needs a new session on the source.
+
+        `visit` is given each batch, parents before their children, and returns the znodes that follow from it.
+        """
+        deadline = time.monotonic() + seconds
+        self.began.seconds()
+        while paths := self.left[-bulk.PATHS_PER_REQUEST :]:
+            self.left[-len(paths) :] = visit(paths)
+            if self.left and (time.monotonic() > deadline or source.watched >= watches.MOST_PER_SESSION):
+                self.total = self.total or bulk.count_under(copy, self.roots)
+                return
+
+    def __str__(self) -> str:
+        if not self.total or not 0 < self.znodes < self.total:
+            return f"{self.znodes:,} znodes done"
+        to_go = self.began.seconds() * (self.total - self.znodes) / self.znodes
+        return f"{self.znodes:,} of {self.total:,} znodes done, and about {duration(to_go)} to go"
 
 
-def stats_under(session: Session, roots: Iterable[str]) -> Iterator[dict[str, Any]]:
-    def read(paths: list[str]) -> dict[str, Any]:
-        return {path: stat for path, stat in zip(paths, session.pipeline(session.client.exists_async, paths)) if stat}
+def stats_under(session: Session, roots: Sequence[str]) -> Iterator[dict[str, Any]]:
+    left = list(roots)
+    while paths := left[-bulk.PATHS_PER_REQUEST :]:
+        yield (stats := stats_of(session, paths))
+        left[-len(paths) :] = below(session, stats)
 
-    return walk(session, list(roots), read)
+
+def stats_of(session: Session, paths: Sequence[str], most_at_once: int = bulk.PATHS_PER_REQUEST) -> dict[str, Any]:
+    """Of those that exist."""
+    return {path: node[1] for path, node in zip(paths, bulk.nodes_of(session, paths, most_at_once)) if node}
+
+
+def below(session: Session, stats: Mapping[str, Any]) -> list[str]:
+    """The children of those that have any."""
+    sizes = {path: stat.numChildren * _NAME_BYTES for path, stat in stats.items() if stat.numChildren}
+    return [path for part in bulk.within_limit(sizes, sizes.values()) for path in children(session, part)]
 
 
 def children(session: Session, parents: Sequence[str]) -> list[str]:
-    listings = session.pipeline(session.client.get_children_async, parents)
+    listings = bulk.listings(session, parents)
     paths = (f"{parent.rstrip('/')}/{name}" for parent, names in zip(parents, listings) for name in names or ())
     # Each server keeps its own /zookeeper.
     return [path for path in paths if path != "/zookeeper"]

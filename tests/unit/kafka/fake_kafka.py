@@ -8,6 +8,7 @@ from itertools import count
 from types import SimpleNamespace
 
 from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._kafka.metadata import Metadata
+from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._zookeeper.pace import Pace
 
 CHROOT = "/kafka"
 CLUSTER_ID = "fake-cluster"
@@ -27,6 +28,7 @@ class FakeKafka:
     requested_moves: dict[Key, list[int]] = field(default_factory=dict)
     min_isr: dict[str, int] = field(default_factory=dict)
     """By path below /config, such as "topics/orders" or "brokers/<default>"."""
+    racks: dict[int, str] = field(default_factory=dict)
 
     def isr_of(self, key: Key) -> list[int]:
         return self.isr.get(key, self.replicas[key])
@@ -77,7 +79,8 @@ class FakeKafka:
         return _znode("/controller", brokerid=self.controller, kraftControllerEpoch=self.kraft_epoch)
 
     def registration_znode(self, broker: int) -> tuple[str, bytes]:
-        return _znode(f"/brokers/ids/{broker}", endpoints=[f"PLAINTEXT://kafka-{broker}.invalid:9092"])
+        endpoints = [f"PLAINTEXT://kafka-{broker}.invalid:9092"]
+        return _znode(f"/brokers/ids/{broker}", endpoints=endpoints, rack=self.racks.get(broker))
 
     def state_znode(self, key: Key) -> tuple[str, bytes]:
         isr = self.isr_of(key)
@@ -93,6 +96,7 @@ class FakeSession:
     """Serves the fake cluster from memory, as it was at the last `sync`."""
 
     reads_in_bulk = False
+    pace = Pace(0)
 
     def __init__(self, kafka: FakeKafka) -> None:
         self._kafka = kafka
@@ -125,8 +129,9 @@ class FakeMetadata(Metadata):
     def __init__(self, kafka: FakeKafka) -> None:
         super().__init__(FakeSession(kafka), CHROOT)
 
-    def changed_topics(self, topics, zxid):
-        return [topic for topic in topics if self.session.tree[self._topic_path(topic)][1].mzxid > zxid]
+    def _changes_since(self, zxid):
+        tree = self.session.tree
+        return SimpleNamespace(among=lambda paths: {p for p in paths if p not in tree or tree[p][1].mzxid > zxid})
 
 
 def placement(brokers: int, partitions: int, rackless_share: float = 0, seed: int = 0) -> dict[Key, list[int]]:

@@ -71,3 +71,9 @@ def test_usable_ids_are_kept_and_the_gaps_filled():
 def test_a_source_that_leaves_no_room_is_refused():
     with pytest.raises(MigrationError, match="id 252"):
         ensemble.choose_ids(NEW, [252], "cluster")
+
+
+def test_the_leader_is_read_only_if_no_other_member_serves():
+    modes = {"leader": "leader", "silent": None, "observer": "observer", "follower": "follower"}
+    answers = {name: mode and {"mode": mode} for name, mode in modes.items()}
+    assert ensemble.for_reading(answers) == ["follower", "observer", "leader", "silent"]
