@@ -18,7 +18,7 @@ from .._host.waiting import poll
 from .._kafka.metadata import Metadata
 from .._survey.hosts import Hosts
 from .._survey.situation import Situation
-from .._zookeeper import four_letters
+from .._zookeeper import bulk, four_letters
 from .._zookeeper.session import Session, connect
 from .._zookeeper.subtree import STALE_PARTS, Subtree
 from . import prune
@@ -29,24 +29,29 @@ _NOTHING = "none"
 _PROBE_SECONDS = 3
 
 
-def drop_other_tenants(dest: Dest, situation: Situation, *, check_mode: bool) -> prune.Pruning:
+def drop_other_tenants(dest: Dest, situation: Situation, pruning: prune.Pruning, *, check_mode: bool) -> prune.Pruning:
     hosts, paths = situation.hosts, situation.hosts.settings.cleanup_paths
     if paths == [_NOTHING]:
-        return prune.Pruning()
-    chroot, dest_ids = hosts.chroot, hosts.dest_ids
-    prune.check_roots(paths, Subtree.of_kafka(chroot))
+        return pruning
+    prune.check_roots(paths, Subtree.of_kafka(hosts.chroot))
     is_voter = dest.mode() in four_letters.VOTER_MODES
-    with connect([dest.local_endpoint]) as session:
+    with connect([dest.local_endpoint], rest=prune.REST) as session:
         # Through an observer, or any other server, the deletions would reach the other tenants' live data.
-        if not is_voter or opened_by(session.id) not in dest_ids:
+        if not is_voter or opened_by(session.id) not in hosts.dest_ids:
             raise MigrationError(f"{dest.local_endpoint} is not a voter of the promoted dest. Run --tags status.")
-        roots = paths or (prune.foreign_roots(session, chroot) if chroot else [])
-        clients = _other_clients(session, hosts) if roots else {}
-        written = sorted({path for each in hosts.dests.values() for path in each.logs.written_via_dest})
-        use = prune.Use(hosts.cut, dest_ids, clients, written)
-        if clients and not paths and (found := prune.prune(session, roots, use, check_mode=True)).dropped:
-            raise MigrationError(_refusal(clients, found))
-        return prune.prune(session, roots, use, check_mode=check_mode)
+        bulk.try_out(session)
+        use = pruning.use = pruning.use or _begin(session, hosts, pruning)
+        prune.take_steps(session, use, pruning, deletes=not check_mode and (bool(paths) or not use.connected))
+    if use.connected and not paths and pruning.dropped:
+        raise MigrationError(_refusal(use.connected, pruning))
+    return pruning
+
+
+def _begin(session: Session, hosts: Hosts, pruning: prune.Pruning) -> prune.Use:
+    roots = hosts.settings.cleanup_paths or (prune.foreign_roots(session, hosts.chroot) if hosts.chroot else [])
+    pruning.unread = list(dict.fromkeys(roots))[::-1]
+    written = sorted({path for each in hosts.dests.values() for path in each.logs.written_via_dest})
+    return prune.Use(hosts.cut, hosts.dest_ids, _other_clients(session, hosts) if roots else {}, written)
 
 
 def _other_clients(session: Session, hosts: Hosts) -> dict[int, str]:

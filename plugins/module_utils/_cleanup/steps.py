@@ -7,11 +7,12 @@ from .._dest.remote import RemoteDest
 from .._run.run import Result, Run
 from .._survey.steps import SITUATION
 from . import cleanup
+from .prune import Pruning
 
 
 def drop(run: Run) -> Result:
     situation = run.shared(SITUATION)
-    pruning = RemoteDest(run).call(cleanup.drop_other_tenants, situation, check_mode=run.check_mode)
+    pruning = RemoteDest(run).call(cleanup.drop_other_tenants, situation, Pruning(), check_mode=run.check_mode)
     run.say("\n".join(cleanup.describe(pruning, situation, check_mode=run.check_mode)))
     if pruning.refused:
         raise MigrationError(

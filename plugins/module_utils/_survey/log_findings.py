@@ -23,8 +23,6 @@ FORMAT = 1
 
 _JOINED_AT = "adopted_at"
 
-# Deletions are left out, as cleanup's own are among them.
-_LEAVING_NOTHING = ("delete", "closeSession")
 # Enough of a path to tell one tenant's znodes from another's.
 _DEPTH_BELOW_CHROOT = 2
 _MOST_SIBLINGS = 50
@@ -81,7 +79,8 @@ def _with_newer_logs(
     written = {
         "/".join(changed.split("/")[: depth + 1])
         for transaction in store.made_through(dest_ids, after=after)
-        if transaction.type not in _LEAVING_NOTHING
+        # Deletions are left out, as cleanup's own are among them.
+        if transaction.leaves_data
         for changed in transaction.paths
         if changed not in kafka
     }

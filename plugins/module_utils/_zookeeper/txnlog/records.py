@@ -22,6 +22,7 @@ TYPE_NAMES = {
     -11: "closeSession",
 }
 _CHANGING_NOTHING = frozenset({"check", "error", "createSession"})
+_DELETING = frozenset({"delete", "deleteContainer"})
 _HEADER = struct.Struct(">Q4xQqi")
 _INT = struct.Struct(">i")
 _DIGEST_SIZE = 12
@@ -36,6 +37,7 @@ class Transaction:
     paths: tuple[str, ...]
     # Before 3.6, a closeSession deletes the session's ephemerals without naming them.
     paths_unknown: bool = False
+    leaves_data: bool = False  # whether it creates or changes a znode, rather than only deleting
 
 
 def decode(payload: bytes) -> Transaction:
@@ -44,7 +46,9 @@ def decode(payload: bytes) -> Transaction:
         session, zxid, time_ms, code = _HEADER.unpack_from(payload)
         name = _name_of(code)
         if name != "closeSession":
-            return Transaction(zxid, session, time_ms, name, _changed_paths(name, payload, _HEADER.size))
+            changes = _changes(name, payload, _HEADER.size)
+            paths = tuple(dict.fromkeys(path for _, path in changes))
+            return Transaction(zxid, session, time_ms, name, paths, False, any(n not in _DELETING for n, _ in changes))
         ephemerals = _ephemerals(payload[_HEADER.size :])
         return Transaction(zxid, session, time_ms, name, ephemerals or (), ephemerals is None)
     except struct.error:
@@ -57,26 +61,27 @@ def _name_of(code: int) -> str:
     return TYPE_NAMES[code]
 
 
-def _changed_paths(name: str, data: bytes, at: int) -> tuple[str, ...]:
+def _changes(name: str, data: bytes, at: int) -> list[tuple[str, str]]:
+    """The type and the path of each."""
     if name in _CHANGING_NOTHING:
-        return ()
+        return []
     if name == "multi":
-        return _paths_of_multi(data, at)
-    return (_path(data, at)[0],)
+        return _changes_of_multi(data, at)
+    return [(name, _path(data, at)[0])]
 
 
-def _paths_of_multi(data: bytes, at: int) -> tuple[str, ...]:
+def _changes_of_multi(data: bytes, at: int) -> list[tuple[str, str]]:
     (count,) = _INT.unpack_from(data, at)
     at += _INT.size
-    paths: list[str] = []
+    changes = []
     for _ in range(count):
         name = _name_of(_INT.unpack_from(data, at)[0])
         if name == "error":
-            return ()
+            return []
         body, at = _buffer(data, at + _INT.size)
         if name not in _CHANGING_NOTHING:
-            paths.append(_path(body, 0)[0])
-    return tuple(dict.fromkeys(paths))
+            changes.append((name, _path(body, 0)[0]))
+    return changes
 
 
 def _ephemerals(body: bytes) -> tuple[str, ...] | None:

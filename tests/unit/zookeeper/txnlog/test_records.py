@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 from ansible_collections.kafka_ops.zk_migration.plugins.module_utils._zookeeper.txnlog.records import (
     Transaction,
@@ -48,7 +50,22 @@ def decoded(operation, **fields):
 )
 def test_every_type_gives_the_paths_that_it_changes(operation, name, paths, digest):
     session = 0xFE00_0000_0000_0001
-    assert decoded(operation, session=session, digest=digest) == Transaction(9, session, TIME_MS, name, paths)
+    transaction = decoded(operation, session=session, digest=digest)
+    assert replace(transaction, leaves_data=False) == Transaction(9, session, TIME_MS, name, paths)
+
+
+@pytest.mark.parametrize(
+    ("operation", "leaves_data"),
+    [
+        (set_data("/a"), True),
+        (multi((2, buffer("/a")), set_data("/b")), True),
+        (multi(check("/a"), (2, buffer("/a")), (2, buffer("/b"))), False),
+        ((2, buffer("/a")), False),
+        (close_session("/a"), False),
+    ],
+)
+def test_deletions_leave_no_data_also_in_a_multi(operation, leaves_data):
+    assert decoded(operation).leaves_data == leaves_data
 
 
 @pytest.mark.parametrize("digest", [b"", DIGEST])
