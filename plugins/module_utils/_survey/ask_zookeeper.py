@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import time
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
-from typing import Callable, Sequence
+from typing import Callable, ContextManager, Iterator, Mapping, Sequence
 
 from .._core.endpoints import CONNECT, ConnectString, Endpoint
 from .._core.errors import MigrationError, or_problem
@@ -18,12 +19,12 @@ from .._host import network
 from .._host.waiting import poll
 from .._kafka import outside_writes
 from .._kafka.health import Rules, doomed_refusal, health_problems
-from .._kafka.metadata import KraftMigration, Metadata
+from .._kafka.metadata import KraftMigration, Metadata, metadata_at
 from .._kafka.partitions import MinIsr
 from .._roll.report import min_isr_in_files
-from .._zookeeper import access, four_letters
-from .._zookeeper.ensemble import Connection, Serving, serving
-from .._zookeeper.session import Session, Unavailable, connect
+from .._zookeeper import access, bulk, four_letters
+from .._zookeeper.ensemble import Connection, Serving, for_reading, serving
+from .._zookeeper.session import SOURCES_REST, Session, Unavailable, connect
 from .brokers import BrokerSettings
 from .findings import PHASES
 from .hosts import Hosts
@@ -63,8 +64,10 @@ class ClusterFacts(Facts):
             self.dests_serving = four_letters.srvr_all(hosts.dest_endpoints)
         except MigrationError as error:
             self.access_problems.append(str(error))
-        dests, source = serving(self.dests_serving), serving(self.source.serving if self.source else {})
-        self.kafka_problem = or_problem(lambda: self._read_kafka(hosts, dests if hosts.is_promoted else source, goal))
+        of_source = self.source.serving if self.source else {}
+        dests, source = serving(self.dests_serving), serving(of_source)
+        in_charge = self.dests_serving if hosts.is_promoted else of_source
+        self.kafka_problem = or_problem(lambda: self._read_kafka(hosts, in_charge, goal))
         owners = [owner for _, owner in self.kafka.registrations["brokers"].values()] if self.kafka else []
         expected = {owner for owner in owners if opened_by(owner) in hosts.dest_ids}
 
@@ -90,12 +93,13 @@ class ClusterFacts(Facts):
                     raise
                 time.sleep(0.5)
 
-    def _read_kafka(self, hosts: Hosts, in_charge: list[Endpoint], goal: str) -> None:
-        if not in_charge:
+    def _read_kafka(self, hosts: Hosts, answers: Mapping[Endpoint, Serving | None], goal: str) -> None:
+        if not (in_charge := serving(answers)):
             raise MigrationError("None of its servers is serving. Start them, or see their logs.")
-        with connect(in_charge) as session:
+        with connect(for_reading(answers), rest=0 if hosts.is_promoted else SOURCES_REST) as session:
             session.sync()
-            self.kafka = KafkaFacts(Metadata(session, hosts.chroot), hosts, goal)
+            metadata = Metadata(session, hosts.chroot)
+            self.kafka = KafkaFacts(metadata, partial(self._for_large_reads, metadata, hosts), hosts, goal)
             if goal in PHASES and not hosts.is_promoted:
                 # Whatever would keep a later phase from reading Kafka's secrets, from logging in, or from sealing.
                 checks: list[Callable[[], object]] = [partial(_read_secrets, session, hosts.chroot)]
@@ -106,9 +110,22 @@ class ClusterFacts(Facts):
                 size = four_letters.mntr(in_charge[0]).get("approximate_data_size", "null")
                 self.data_bytes = None if size == "null" else int(float(size))
 
+    @contextmanager
+    def _for_large_reads(self, metadata: Metadata, hosts: Hosts) -> Iterator[Metadata]:
+        """A source before 3.6 would get a request for each znode, so the observers stand in once they can."""
+        bulk.try_out(metadata.session)
+        observers = [each.endpoint for each in hosts.dests.values() if each.joined and each.mode == "observer"]
+        if metadata.session.reads_in_bulk or len(observers) < len(hosts.dests):
+            yield metadata
+        else:
+            with metadata_at(str(ConnectString(tuple(observers), hosts.chroot))) as copy:
+                yield copy
+
 
 class KafkaFacts(Facts):
-    def __init__(self, metadata: Metadata, hosts: Hosts, goal: str) -> None:
+    def __init__(
+        self, metadata: Metadata, for_large_reads: Callable[[], ContextManager[Metadata]], hosts: Hosts, goal: str
+    ) -> None:
         cluster_id, controller_epoch = metadata.cluster_id(), metadata.controller_epoch()
         if cluster_id is None or controller_epoch is None:
             raise MigrationError(
@@ -120,16 +137,20 @@ class KafkaFacts(Facts):
         self.cluster_id = cluster_id
         self.registrations = Registrations(brokers=brokers, controller_epoch=controller_epoch)
         self.in_kraft_migration = metadata.kraft_migration() is not KraftMigration.NONE
-        is_cutting_over = goal == "phase3" and not hosts.is_promoted
-        self.unhealthy = list(health_problems(metadata.cluster(in_files)[0], rules)) if is_cutting_over else []
-        # What phase 2 would refuse, however long it waited.
-        self.unrollable: list[str] = []
-        if goal in ("preflight", "phase1") and not any(map(hosts.names_a_dest, hosts.brokers)):
-            topics, absent = metadata.topics(), hosts.excused_ids - registered.keys()
-            rules = replace(rules, min_isr=metadata.min_isr(topics, in_files))
-            self.unrollable += doomed_refusal(rules.doomed(metadata.partitions(topics), in_files.keys(), absent))
-        # The zxids, by path, of outside clients' writes in logs that no run has read.
-        self.unread_writes = outside_writes.within(metadata, [] if hosts.is_promoted else hosts.unread_zxids)
+        self.unhealthy: list[str] = []
+        self.unrollable: list[str] = []  # what phase 2 would refuse, however long it waited
+        self.unread_writes: dict[str, int] = {}  # the zxids of outside clients' writes in logs that no run has read
+        is_before_the_roll = goal in ("preflight", "phase1") and not any(map(hosts.names_a_dest, hosts.brokers))
+        if hosts.is_promoted or not (goal == "phase3" or is_before_the_roll or hosts.unread_zxids):
+            return
+        with for_large_reads() as large:
+            if goal == "phase3":
+                self.unhealthy += health_problems(large.cluster(in_files)[0], rules)
+            if is_before_the_roll:
+                topics, absent = large.topics(), hosts.excused_ids - registered.keys()
+                rules = replace(rules, min_isr=large.min_isr(topics, in_files))
+                self.unrollable += doomed_refusal(rules.doomed(large.partitions(topics), in_files.keys(), absent))
+            self.unread_writes = outside_writes.within(large, hosts.unread_zxids)
 
 
 def _is_any_serving(hosts: Hosts) -> bool:

@@ -8,19 +8,22 @@ from .._cutover import order, timing
 from .._cutover.plan import Cutover, CutoverPlan, Registrations
 from .._rehearsal.plan import RehearsalPlan
 from .._roll.types import Move
+from .._zookeeper.ensemble import for_reading
 from .situation import Situation
 
 
 def for_roll(situation: Situation, goal: str) -> Move:
     hosts, source, back = situation.hosts, situation.cluster.source, goal == "rollback"
     wanted = situation.broker_settings.on_source if back and hosts.topology else situation.broker_settings.on_dest
-    members = map(str, dict.fromkeys([*situation.ensembles.source, *(source.serving if source else ())]))
+    # A rollback must work with the dests down. Any other roll spares the source.
+    is_on_source = back and not hosts.is_promoted
+    members = map(str, for_reading(source.serving if source else {}))
     return Move(
         settings={name: wanted(name) for name in hosts.brokers},
         revert=back,
         hosts=situation.brokers_to_return if back else situation.brokers_to_move,
         through_servers=source.ids if back and source else hosts.dest_ids,
-        zookeeper=str(hosts.dest_connect) if hosts.is_promoted else ",".join(members) + hosts.chroot,
+        zookeeper=",".join(members) + hosts.chroot if is_on_source else str(hosts.dest_connect),
         probe=min(hosts.dests),
     )
 
