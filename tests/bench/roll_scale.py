@@ -86,7 +86,7 @@ def probe(zookeeper: str, size: int) -> dict:
         plan_seconds, plan = timed(lambda: Plan(asked, cluster, time.time()))
         same_rack = [f"b{broker}" for broker in range(2, size + 1, 3)]
         plan.batches = [same_rack[:1], same_rack[1:6], same_rack[6:21]][: 3 if size == LARGE else 2]
-        filing_seconds, _ = timed(lambda: Store(plan).begin(assigned))
+        filing_seconds, _ = timed(lambda: Store(plan).begin(assigned, cluster.min_isr))
         peak = int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) // 1024
         checks = {}
         for index, hosts in enumerate(plan.batches):

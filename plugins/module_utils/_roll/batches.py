@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from typing import AbstractSet, Collection, Dict, Iterable, Set
+from typing import AbstractSet, Collection, Dict, Iterable, Mapping, Set
 
 from .._kafka.partitions import Partition
 
@@ -25,6 +25,17 @@ def neighbours_in(partitions: Iterable[Partition]) -> Neighbours:
     return neighbours
 
 
+def ignoring_racks(partitions: Iterable[Partition], racks: Mapping[int, str]) -> set[Partition]:
+    """Those with two replicas in one rack, although there are racks enough."""
+    count = len(set(racks.values()))
+    return {
+        each
+        for each in partitions
+        if len({racks.get(broker, broker) for broker in each.replicas}) < len(each.replicas) <= count
+        if not each.is_moving
+    }
+
+
 def in_order(brokers: AbstractSet[int], neighbours: Neighbours, cap: int, controller: int | None) -> list[list[int]]:
     """A canary alone, then the fullest batches, then the controller alone."""
     batches = packed(brokers - {controller}, neighbours, cap)
@@ -40,17 +51,23 @@ def in_order(brokers: AbstractSet[int], neighbours: Neighbours, cap: int, contro
 def packed(brokers: Collection[int], neighbours: Neighbours, cap: int) -> list[list[int]]:
     """Few batches of at most `cap` brokers that share nothing, the fullest first."""
     left = set(brokers)
+    # How many of those that are left each one rules out. It is kept up, as counting anew would be cubic.
+    hardness = {broker: len(neighbours[broker] & left) for broker in sorted(left)}
     batches = []
     while left:
-        batches.append(_fill(left, neighbours, cap))
-        left.difference_update(batches[-1])
+        batches.append(_fill(max(hardness, key=hardness.__getitem__), left, neighbours, cap))
+        for broker in batches[-1]:
+            left.remove(broker)
+            del hardness[broker]
+            for other in neighbours[broker] & left:
+                hardness[other] -= 1
     return sorted(batches, key=len, reverse=True)
 
 
-def _fill(left: set[int], neighbours: Neighbours, cap: int) -> list[int]:
+def _fill(hardest: int, left: set[int], neighbours: Neighbours, cap: int) -> list[int]:
     """Start with the broker that is hardest to place, then add whichever rules out the fewest others."""
-    batch = [max(sorted(left), key=lambda broker: len(neighbours[broker] & left))]
-    candidates = left - neighbours[batch[0]] - {batch[0]}
+    batch = [hardest]
+    candidates = left - neighbours[hardest] - {hardest}
     while candidates and len(batch) < cap:
         chosen = min(sorted(candidates), key=lambda broker: len(neighbours[broker] & candidates))
         batch.append(chosen)

@@ -50,7 +50,7 @@ def plan_from(metadata: Metadata, request: Request, now: float, *, check_mode: b
         raise MigrationError(f"There is no Kafka cluster at {request.zookeeper}. Check the hosts and the chroot.")
     plan = Plan(request, cluster, now)
     if plan.batches and not check_mode:
-        Store(plan).begin(assigned)
+        Store(plan).begin(assigned, cluster.min_isr)
     return plan
 
 
@@ -137,10 +137,12 @@ class Batch:
 
     def _try_to_clear(self, metadata: Metadata, clearance: Clearance) -> str | None:
         """Returns what is in the way, or else fills the clearance in."""
+        # This server may have fallen behind its leader during a wait.
+        metadata.session.sync()
         restarted, registered = self._plan.already_restarted, metadata.registrations(self._hosts)
         epochs = {broker: each.epoch for broker, each in registered.items() if self._hosts[broker] not in restarted}
         partitions = self._store.partitions_of(epochs.keys(), metadata) if epochs else []
-        min_isr = metadata.min_isr({each.topic for each in partitions}, self._plan.rules.min_isr.in_files)
+        min_isr = self._store.min_isr_of({each.topic for each in partitions}, metadata)
         rules = replace(self._plan.rules, min_isr=min_isr)
         states = metadata.states(partitions)
         if epochs and (hindrance := self._hindrance(metadata, set(epochs), states, rules)):

@@ -8,9 +8,10 @@ from typing import AbstractSet, Iterator, Mapping, Sequence
 
 from .._core.errors import refuse_for, some_of
 from .._core.facts import Facts
+from .._host.waiting import duration
 from .._kafka.health import Rules, doomed_refusal, topics_of
 from .._kafka.partitions import Cluster, Excuses, MinIsr, Partition, State, counted
-from .batches import default_cap, in_order, neighbours_in, packed
+from .batches import default_cap, ignoring_racks, in_order, neighbours_in, packed
 from .roster import Roster
 from .types import Request
 
@@ -29,7 +30,8 @@ class Plan(Facts):
         # One that was told to stop may be on its way down, and holds up its neighbours until it is back.
         leaving = {roster.ids[host] for host in roster.pending if roster.reports[host].was_told_to_stop}
         unsteady = leaving.union(recovering)
-        ordered = in_order({roster.ids[host] for host in roster.pending} - leaving, neighbours, cap, cluster.controller)
+        steady = {roster.ids[host] for host in roster.pending} - leaving
+        ordered = in_order(steady, neighbours, cap, cluster.controller)
         batches = [
             [hosts[broker] for broker in each] for each in (recovering, *packed(leaving, neighbours, cap), *ordered)
         ]
@@ -55,6 +57,7 @@ class Plan(Facts):
             # The canary and the controller go alone in any case.
             is_serial = cap > 1 and len(ordered) > 3 and max(map(len, ordered)) == 1
             self.lines = [*self._described(is_serial=is_serial), *_notes(settings.excuses, cluster, roster, ignored)]
+            self.lines += _rack_advice(cluster, steady, cap, len(ordered))
 
     def _described(self, *, is_serial: bool) -> Iterator[str]:
         yield f"Brokers to restart: {sum(map(len, self.batches))}. Batches: {len(self.batches)}."
@@ -116,6 +119,17 @@ def _notes(excuses: Excuses, cluster: Cluster, roster: Roster, ignored: list[str
     yield from imbalance(cluster.states)
 
 
+def _rack_advice(cluster: Cluster, brokers: AbstractSet[int], cap: int, batches: int) -> Iterator[str]:
+    if cap > 1 and (astray := ignoring_racks(cluster.states, cluster.racks)):
+        neighbours = neighbours_in(each for each in cluster.states if each not in astray)
+        if (fewer := len(in_order(brokers, neighbours, cap, cluster.controller))) < batches:
+            yield (
+                f"Kafka has {counted(sorted(astray))} with two replicas in one rack, in the topics "
+                f"{some_of(sorted({each.topic for each in astray}))}. With those replicas reassigned to different "
+                f"racks, the roll would take about {fewer} batches instead of {batches}."
+            )
+
+
 def imbalance(states: Mapping[Partition, State]) -> Iterator[str]:
     if astray := sum(state.leader != partition.replicas[0] for partition, state in states.items()):
         yield (
@@ -130,11 +144,5 @@ def progress_line(batches: Sequence[Sequence[str]], index: int, seconds_before: 
     line = f"{done} done, {len(batches[index])} in flight ({some_of(batches[index])}), {left} left"
     if index:
         usual = seconds_before / index
-        line += f", about {_duration(usual * (len(batches) - index) - min(usual, seconds_in_flight))} to go"
+        line += f", about {duration(usual * (len(batches) - index) - min(usual, seconds_in_flight))} to go"
     return line + "."
-
-
-def _duration(seconds: float) -> str:
-    if seconds < 90:
-        return f"{seconds:.0f} s"
-    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"

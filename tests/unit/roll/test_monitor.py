@@ -35,6 +35,29 @@ def test_a_check_reads_only_the_batchs_partitions(kafka, roll):
     assert sorted(under_topics) == sorted(kafka.state_znode(key)[0] for key in held)
 
 
+def test_a_check_reads_only_the_configs_that_have_changed_and_goes_by_them(kafka, roll):
+    def configs_read():
+        return {path for path in roll.metadata.session.paths_read if "/config/topics/" in path}
+
+    roll.metadata.session.paths_read.clear()
+    assert roll.hindrance(0) is None
+    assert configs_read() == set()
+
+    kafka.min_isr["topics/topic1"] = 3
+    assert "below min.insync.replicas" in roll.hindrance(0)
+    assert configs_read() == {f"{CHROOT}/config/topics/topic1"}
+
+
+def test_a_minimum_from_before_the_plan_holds_until_it_is_taken_away(kafka, tmp_path):
+    kafka.replicas["strict", 0], kafka.min_isr["topics/strict"] = [CANARY, 2, 3, 5], 3
+    kafka.isr["strict", 0] = [CANARY, 2, 3]
+    roll = FakeRoll(kafka, request(*map(report, range(1, 7)), hosts=["b4"], excused_brokers=["5"]), tmp_path)
+    assert "1 partition (strict-0) that would fall below" in roll.hindrance(0)
+
+    del kafka.min_isr["topics/strict"]
+    assert roll.hindrance(0) is None
+
+
 def test_a_wait_says_where_the_roll_stands_and_what_for(kafka, roll):
     kafka.replicas["late", 0], kafka.isr["late", 0] = [2, 1, 3], [2, 1]
     assert progress_line(roll.plan.batches, 1, 20, 0).startswith("1 done, 2 in flight (b2, b5), 3 left, about ")

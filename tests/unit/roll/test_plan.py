@@ -145,3 +145,30 @@ def test_a_roll_with_no_settings_is_finished_before_a_new_one_begins(plan):
     added_since = {"started_at": 900.0}
     new = plan({**dict.fromkeys(range(1, 6), done), 6: added_since}, has_settings=False)
     assert (len(hosts_of(new)), new.roll) == (6, 1000)
+
+
+def in_racks(rackless_share, racks=3):
+    ids = range(1, 31)
+    return FakeKafka(set(ids), placement(30, 1500, rackless_share), racks={each: f"r{each % racks}" for each in ids})
+
+
+def planned(kafka, directory):
+    return FakeRoll(kafka, request(*map(report, kafka.live), max_parallel=10), directory).plan
+
+
+def test_partitions_that_ignore_racks_are_named_with_what_moving_them_would_save(tmp_path):
+    kafka = in_racks(0.04)
+    astray = sorted(key for key, replicas in kafka.replicas.items() if len({each % 3 for each in replicas}) < 3)
+    plan, once_moved = planned(kafka, tmp_path), planned(in_racks(0), tmp_path)
+
+    [advice] = [line for line in plan.lines if "rack" in line]
+
+    assert advice.startswith(f"Kafka has {len(astray)} partitions ({'{}-{}'.format(*astray[0])}, ")
+    assert "in the topics topic0, topic1, topic2." in advice
+    assert advice.endswith(f"about {len(once_moved.batches)} batches instead of {len(plan.batches)}.")
+    assert len(plan.batches) > 2 * len(once_moved.batches)
+
+
+@pytest.mark.parametrize(("rackless_share", "racks"), [(0, 3), (0.04, 2)])
+def test_racks_go_unmentioned_where_they_are_kept_to_or_are_too_few(tmp_path, rackless_share, racks):
+    assert "rack" not in str(planned(in_racks(rackless_share, racks), tmp_path).lines)
