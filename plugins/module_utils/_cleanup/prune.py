@@ -58,15 +58,15 @@ class Pruning:
     refused: list[str] = field(default_factory=list)  # by their ACLs
     # The way through the root at hand. A znode has its version once its children are above it, and may then go.
     left: list[tuple[str, int | None]] = field(default_factory=list)
+    found: int = 0  # the sum of `dropped`
     deleted: int = 0
     deleting: Stopwatch = field(default_factory=Stopwatch)
 
     def __str__(self) -> str:
-        total = sum(self.dropped.values())
-        if self.unread or not 0 < self.deleted < total:
-            return f"{total:,} znodes found"
-        to_go = self.deleting.seconds() * (total - self.deleted) / self.deleted
-        return f"{self.deleted:,} of {total:,} znodes dropped, and about {duration(to_go)} to go"
+        if self.unread or not 0 < self.deleted < self.found:
+            return f"{self.found:,} znodes found"
+        to_go = self.deleting.seconds() * (self.found - self.deleted) / self.deleted
+        return f"{self.deleted:,} of {self.found:,} znodes dropped, and about {duration(to_go)} to go"
 
 
 def foreign_roots(session: Session, chroot: str) -> list[str]:
@@ -109,7 +109,7 @@ def _take_step(session: Session, use: Use, pruning: Pruning) -> None:
         pruning.refused.append(root)
     if root in pruning.kept or root in pruning.refused:
         pruning.left = []
-        pruning.dropped.pop(root, None)
+        pruning.found -= pruning.dropped.pop(root, 0)
     if not pruning.left:
         roots.pop()
         if roots is pruning.unread and root in pruning.dropped:
@@ -126,6 +126,7 @@ def _read(session: Session, use: Use, root: str, pruning: Pruning) -> str | None
     pruning.left[-len(paths) :] = [*parents, *((path, None) for path in below(session, stats))]
     if pruning.unread and stats:
         pruning.dropped[root] = pruning.dropped.get(root, 0) + len(stats)
+        pruning.found += len(stats)
     return None
 
 

@@ -115,7 +115,7 @@ class ClusterFacts(Facts):
         """A source before 3.6 would get a request for each znode, so the observers stand in once they can."""
         bulk.try_out(metadata.session)
         observers = [each.endpoint for each in hosts.dests.values() if each.joined and each.mode == "observer"]
-        if metadata.session.reads_in_bulk or len(observers) < len(hosts.dests):
+        if metadata.session.reads_in_bulk or not observers or len(observers) < len(hosts.dests):
             yield metadata
         else:
             with metadata_at(str(ConnectString(tuple(observers), hosts.chroot))) as copy:
