@@ -3,7 +3,7 @@
 import json
 import sys
 
-from bench import commands, comparison, page, sessions, txnlog, window
+from bench import commands, comparison, migration, page, planner, sessions, txnlog, window
 from lab import Lab
 from lab.places import CHECKOUT
 
@@ -12,8 +12,10 @@ PARTS = {
     "long_log": window.with_a_long_log,
     "distance": lambda lab: window.by_distance(lab).items(),
     "sessions": lambda lab: sessions.run(lab).items(),
-    "comparison": lambda lab: comparison.run(lab).items(),
     "commands": lambda lab: commands.run(lab).items(),
+    "migration": migration.run,
+    "comparison": lambda lab: lab.down() or comparison.run(),
+    "planner": lambda lab: lab.down() or planner.run(),
     "txnlog": lambda lab: lab.down() or txnlog.run().items(),
 }
 RESULTS = CHECKOUT / "docs" / "benchmarks.json"

@@ -59,14 +59,39 @@ def _sessions(seen: dict) -> Rows:
     yield [str(seen[key]) for key in ("sessions", "expired", "ephemerals", "watches_fired", "slowest_s")]
 
 
-def _comparison(sizes: dict) -> Rows:
-    yield ["Subtree", "`zxid_check`", "Bare walk", "Ours over bare", "Each less its start"]
-    (smallest, start), *larger = sizes.items()
-    yield [smallest, _spread(start["ours"]), _spread(start["bare"]), "", ""]
-    for size, each in larger:
-        ours, bare = (each[way]["median_s"] for way in ("ours", "bare"))
-        net = (ours - start["ours"]["median_s"]) / (bare - start["bare"]["median_s"])
-        yield [size, _spread(each["ours"]), _spread(each["bare"]), f"{ours / bare:.2f}x", f"{net:.2f}x"]
+def _comparison(cases: dict) -> Rows:
+    yield ["Kafka's subtree", "`zxid_check`", "Its peak memory", "Bare walk", "Bare over ours"]
+    for case, each in cases.items():
+        ratio = each["bare"]["median_s"] / each["ours"]["median_s"]
+        yield [case, _spread(each["ours"]), f"{each['peak_mb']} MB", _spread(each["bare"]), f"{ratio:.1f}x"]
+
+
+def _requests(cases: dict) -> Rows:
+    yield ["Kafka's subtree", "The first comparison", "A later one", "`verify`"]
+    for case, each in cases.items():
+        yield [case, *(f"{seen['all']:,} ({seen['leader']})" for seen in each["requests"].values())]
+
+
+def _neighbours(cases: dict) -> Rows:
+    clients = {"tenant": "A tenant of the source, during a comparison", "kafka": "A client of the dest, during cleanup"}
+    yield ["Whose latency", "Kafka's subtree", "Without us", "With us"]
+    for key, title in clients.items():
+        for case, seen in ((case, each[key]) for case, each in cases.items() if key in each):
+            yield [title, case, f"{seen['without_ms']} ms", f"{seen['with_ms']} ms"]
+
+
+def _migration(cases: dict) -> Rows:
+    tags = list(next(iter(cases.values()))["seconds"])
+    yield ["Kafka's subtree", *(f"`{tag}`" for tag in tags), "All", "Requests to the source (its leader)"]
+    for case, each in cases.items():
+        seconds, seen = [each["seconds"][tag] for tag in tags], each["requests"]
+        yield [case, *map(str, seconds), f"{sum(seconds):.1f}", f"{seen['all']:,} ({seen['leader']:,})"]
+
+
+def _planner(cases: dict) -> Rows:
+    yield ["Cluster", "Partitions", "Batches", "Seconds"]
+    for case, each in cases.items():
+        yield [case, f"{each['partitions']:,}", str(each["batches"]), _spread(each["seconds"])]
 
 
 def _commands(commands: dict) -> Rows:
@@ -100,6 +125,10 @@ TABLES = {
     "distance": ("distance", _distance),
     "sessions": ("sessions", _sessions),
     "comparison": ("comparison", _comparison),
+    "requests": ("comparison", _requests),
+    "neighbours": ("comparison", _neighbours),
+    "migration": ("migration", _migration),
+    "planner": ("planner", _planner),
     "commands": ("commands", _commands),
     "txnlog": ("txnlog", _txnlog),
 }
